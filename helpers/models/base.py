@@ -1,0 +1,99 @@
+"""What the estimators share: checking their input, and predicting from linear scores."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
+
+# Single precision is kept, since it halves the memory and time for images. All else becomes double.
+FLOATS = (np.float64, np.float32)
+
+
+def check_counts(**arguments: Any) -> None:
+    for name, value in arguments.items():
+        check_scalar(value, name, Integral, min_val=1)
+
+
+def check_positive(*, or_zero: bool = False, **arguments: Any) -> None:
+    for name, value in arguments.items():
+        if not (isinstance(value, Real) and np.isfinite(value) and (value > 0 or (or_zero and value == 0))):
+            raise ValueError(f"{name} must be a positive number{' or zero' * or_zero}, not {value!r}.")
+
+
+def check_flags(**arguments: Any) -> None:
+    for name, value in arguments.items():
+        check_scalar(value, name, (bool, np.bool_))
+
+
+def check_no_overflow(*results: ArrayLike) -> None:
+    if not all(np.isfinite(result).all() for result in results):
+        raise FloatingPointError("The fit diverged: its numbers overflowed. Scale the data down.")
+
+
+def new_rows(model: BaseEstimator, X: ArrayLike) -> np.ndarray:
+    """X as floats, once it is known to fit a model that has been trained."""
+    check_is_fitted(model)
+    return validate_data(model, X, reset=False, dtype=FLOATS, order="C")
+
+
+class Classifier(ClassifierMixin, BaseEstimator):
+    def _training_rows(self, X: ArrayLike, y: ArrayLike, dtype: Any = FLOATS) -> tuple[np.ndarray, np.ndarray]:
+        """X as floats, and each label's position in `classes_`."""
+        rows, labels = validate_data(self, X, y, dtype=dtype, order="C")
+        check_classification_targets(labels)
+        self.classes_, positions = np.unique(labels, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError("Training needs at least two classes, but y holds one class.")
+        return rows, positions
+
+
+class ScoringClassifier(Classifier):
+    """Gives each class a score, by default a linear one. The highest wins, and the lowest class wins a tie."""
+
+    coef_: np.ndarray
+    intercept_: np.ndarray
+
+    def class_scores(self, X: ArrayLike) -> np.ndarray:
+        return new_rows(self, X) @ self.coef_.T + self.intercept_
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        winners = self.class_scores(X).argmax(axis=1)
+        return self.classes_[winners]
+
+
+class SoftmaxClassifier(ScoringClassifier):
+    """The scores are log-probabilities, up to a constant for each row."""
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        return softmax(self.class_scores(X).astype(float), axis=1)
+
+
+class BinaryClassifier(Classifier):
+    """One weight vector; a positive activation means `classes_[1]`."""
+
+    coef_: np.ndarray
+    intercept_: np.ndarray
+
+    def _signed_rows(self, X: ArrayLike, y: ArrayLike, dtype: Any = FLOATS) -> tuple[np.ndarray, np.ndarray]:
+        rows, positions = self._training_rows(X, y, dtype)
+        if len(self.classes_) > 2:
+            raise ValueError(f"Only binary classification is supported; y has {len(self.classes_)} classes.")
+        return rows, 2.0 * positions - 1
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        return new_rows(self, X) @ self.coef_[0] + self.intercept_[0]
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        positive = self.decision_function(X) > 0
+        return self.classes_[positive.astype(int)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
