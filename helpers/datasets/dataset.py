@@ -30,7 +30,7 @@ class Dataset:
     X_test: np.ndarray = field(repr=False)
     y_test: np.ndarray = field(repr=False)
     source: str
-    built_in: str = ""  # its folder in data/, if it came from there
+    built_in: bool = False
     is_mnist: bool = False  # exactly MNIST's images and split, so published figures compare
     held_out: bool = False  # the test rows were drawn by `with_test_set`
     vocabulary: np.ndarray = field(default_factory=lambda: np.array([], str), repr=False)

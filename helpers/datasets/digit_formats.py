@@ -94,15 +94,26 @@ def read_pair(images: Path, labels: Path) -> Digits:
     return paired(labels, unit_pixels(*numbers(images)), digit_labels(*numbers(labels)))
 
 
+def is_centred(pixels: np.ndarray) -> bool:
+    """Whether the ink's mean column is 14, where MNIST puts it. Reading one cell off moves it by one."""
+    ink = np.nansum(pixels, axis=0, dtype=float).reshape(28, 28).sum(axis=0)
+    return bool(ink.sum() > 0 and abs(ink @ np.arange(28) / ink.sum() - 14) < 0.5)
+
+
 def label_is_first(table: Table) -> bool:
-    """The header tells; failing that the label is the end that varies, as a digit's corners are blank."""
+    """The header tells. Failing that, the label is the end that isn't blank, as a digit's corners are."""
     if table.header and {table.header[0], table.header[-1]} & LABEL_NAMES:
         return table.header[0] in LABEL_NAMES
-    first, last = table.values[:, 0], table.values[:, -1]
-    for telling in (lambda end: np.nan_to_num(end).any(), lambda end: np.isin(end, range(10)).all()):
-        if telling(first) != telling(last):
-            return bool(telling(first))
-    raise DataError(table.path, "the label could be the first column or the last; head it with 'label'")
+    first, last = np.nan_to_num(table.values[:, [0, -1]].T)
+    if first.any() != last.any():
+        return bool(first.any())
+    if first.any():  # ink in a corner too: the labels are the end that holds many different digits
+        is_first, is_last = (np.isin(end, range(10)).all() and end.mean() > 1 for end in (first, last))
+    else:  # every digit is a 0
+        is_first, is_last = is_centred(table.values[:, 1:]), is_centred(table.values[:, :-1])
+    if is_first == is_last:
+        raise DataError(table.path, "the label could be the first column or the last; head it with 'label'")
+    return bool(is_first)
 
 
 def read_labelled_table(path: Path) -> Digits:

@@ -27,7 +27,7 @@ def load_mnist(path: str | Path | None = None) -> Dataset:
     if path is None:
         if not is_mnist:
             raise DataError(location, "the built-in files' checksums are wrong; reinstall the project")
-        return Dataset(*train, *test, "MNIST", built_in="mnist", is_mnist=True)
+        return Dataset(*train, *test, "MNIST", built_in=True, is_mnist=True)
     name = location.resolve().name
     return Dataset(*train, *test, f"MNIST, from {name}" if is_mnist else name, is_mnist=is_mnist)
 

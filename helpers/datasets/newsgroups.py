@@ -30,7 +30,7 @@ def load_newsgroups(path: str | Path | None = None) -> Dataset:
         raise DataError(test[0], f"its rows count {X_test.shape[1]} words, but the training rows {X.shape[1]}")
     words = read_words(only_file(dictionary, "dictionary, pa3dictionary.txt", folder), X.shape[1])
     source = "the rebuilt newsgroups set" if path is None else folder.resolve().name
-    return Dataset(X, y, X_test, y_test, source, "newsgroups" if path is None else "", vocabulary=words)
+    return Dataset(X, y, X_test, y_test, source, built_in=path is None, vocabulary=words)
 
 
 def read_counts(path: Path) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,77 @@
+"""The nbconvert exporter: jupyter nbconvert --to typst-pdf NOTEBOOK."""
+
+import copy
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import TemplateExporter
+from nbconvert.utils.exceptions import ConversionException
+from nbformat import NotebookNode
+from traitlets import default
+from traitlets.config import Config
+
+from .. import ReportError
+from .chapter import Chapter, execution_warnings, to_chapter
+from .document import compile_pdf
+from .literals import string
+
+TAGS = {"cell": "cell", "input": "input", "all_outputs": "output"}
+
+
+class ExportFailed(ReportError, ConversionException):
+    """nbconvert's command line reports this kind without a crash."""
+
+
+class TypstPDFExporter(TemplateExporter):
+    """Uses no Jinja template. It is a TemplateExporter because --no-input and its kin configure that class."""
+
+    export_from_notebook = "PDF via Typst"
+    output_mimetype = "application/pdf"
+
+    @default("file_extension")
+    def _file_extension_default(self) -> str:
+        return ".pdf"
+
+    @default("optimistic_validation")
+    def _validate_once(self) -> bool:
+        return True
+
+    @property
+    def default_config(self) -> Config:
+        tags = {f"remove_{part}_tags": {f"remove-{tag}"} for part, tag in TAGS.items()}
+        config = super().default_config.copy()
+        config.merge(Config({"TagRemovePreprocessor": tags}))
+        return config
+
+    def chapter(self, nb: NotebookNode, name: str, folder: Path, prefix: str = "", resources: Any = None) -> Chapter:
+        nb = copy.deepcopy(nb)
+        for number, cell in enumerate(nb.cells, start=1):  # messages count the cells as the author sees them
+            cell.metadata.setdefault("source_number", number)
+        nb, _ = self._preprocess(nb, self._init_resources(resources or {"metadata": {"path": str(folder)}}))
+        for warning in execution_warnings(nb, name):
+            self.log.warning("%s", warning)
+        hidden = {
+            "markdown": self.exclude_markdown,
+            "raw": self.exclude_raw,
+            "code": self.exclude_code_cell,
+            "input": self.exclude_input,
+            "output": self.exclude_output,
+        }
+        show = {part for part, is_hidden in hidden.items() if not is_hidden}
+        return to_chapter(nb, name, folder, show, self.log.warning, prefix)
+
+    def from_notebook_node(  # type: ignore[override]
+        self, nb: NotebookNode, resources: dict[str, Any] | None = None, **kw: Any
+    ) -> tuple[bytes, dict[str, Any]]:
+        resources = self._init_resources(resources)
+        name, folder = resources["metadata"]["name"], Path(resources["metadata"].get("path") or ".")
+        authors = ", ".join(author.get("name", "") for author in nb.metadata.get("authors", []))
+        title = nb.metadata.get("title", "")
+        try:
+            chapters = [self.chapter(nb, f"{name}.ipynb", folder, resources=resources)]
+            if title or authors:
+                heading = f'#title-block("", {string(title or name)}, {string(authors)}, ())'
+                chapters.insert(0, Chapter([(f"{name}.ipynb, title", heading)]))
+            return compile_pdf(chapters, title or name, authors, self.log.warning), resources
+        except ReportError as error:
+            raise ExportFailed(str(error)) from None
