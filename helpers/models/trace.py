@@ -41,6 +41,9 @@ class Trace:
     def updates(self) -> int:
         return sum(step.mistake for step in self.steps)
 
+    def summary(self) -> dict[str, object]:
+        return {"outcome": self.outcome, "updates": self.updates, "weights": self.weights}
+
     @property
     def passes(self) -> int:
         return len(self.steps) // len(self.points)

@@ -15,6 +15,7 @@ OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mu
 FUNCTIONS = {
     "exp": sp.exp,
     "log": sp.log,
+    "sqrt": sp.sqrt,
     "det": sp.det,
     "diff": sp.diff,
     "hessian": sp.hessian,
@@ -74,10 +75,11 @@ class Algebra:
             shown.append(f"{self.notation.tex(left)} = {self.notation.tex(right)}")
         self.show(r", \qquad ".join(shown), tag, lead, "")
 
-    def derive(self, chain: str, tag: str = "", lead: str = "") -> None:
+    def derive(self, chain: str, tag: str = "", lead: str = "", stacked: bool = False) -> None:
         """Show expressions, one a line with an optional # reason, as a chain of equalities; check each link.
 
-        With `lead`, the chain is set off as an answer that opens with those words.
+        With `lead`, the chain is set off as an answer that opens with those words. `stacked` gives a long
+        first expression a line of its own.
         """
         lines = [line.partition("#") for line in chain.strip().splitlines()]
         steps = [parse(formula) for formula, _, _ in lines]
@@ -92,7 +94,7 @@ class Algebra:
             f"&= {self.notation.tex(step)}" + (rf" && \text{{{reason.strip()}}}" if reason else "")
             for step, (_, _, reason) in zip(steps[1:], lines[1:], strict=True)
         ]
-        body = self.notation.tex(steps[0]) + " " + r" \\ ".join(rows)
+        body = (r"& {} \\ " if stacked else "{} ").format(self.notation.tex(steps[0])) + r" \\ ".join(rows)
         sizes = [f"${name} = {size}$" for name, size in self.sizes.items() if name in self.sizes_used]
         note = f"Checked by sympy{f' with {joined(sizes)}' if sizes else ''}."
         self.show(rf"\begin{{aligned}} {body} \end{{aligned}}", tag, lead, f'\n\n<small class="check">{note}</small>')

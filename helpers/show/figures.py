@@ -50,32 +50,12 @@ def figure(drawing: Any, name: str, caption: str, live: dict[str, Any] | None = 
     show_caption("Figure", name, caption)
 
 
-def image_rows(rows: dict[str, Any], titles: Sequence[Any] = (), signed: str = "") -> Any:
-    """Labelled rows of 28 × 28 images, clipped to [0, 1]; or, with `signed`, on a centred scale of that name."""
-    columns = max(len(images) for images in rows.values())
-    tiles = np.full((len(rows), 30, columns, 30), np.nan)
-    for r, images in enumerate(rows.values()):
-        tiles[r, 1:-1, : len(images), 1:-1] = np.reshape(images, (-1, 28, 28)).transpose(1, 0, 2)
-    side = min(0.75, (PAGE_WIDTH - 0.8) / columns)
-    ax = axes(height=len(rows) * side + 0.15 + 0.2 * bool(len(titles)) + 0.6 * bool(signed))
-    limit = np.nanmax(np.abs(tiles)) or 1
-    scale = {"cmap": "RdBu_r", "vmin": -limit, "vmax": limit} if signed else {"cmap": "Greys", "vmin": 0, "vmax": 1}
-    image = ax.imshow(tiles.reshape(30 * len(rows), -1), interpolation="nearest", **scale)
-    ax.set_xticks(14.5 + 30 * np.arange(len(titles)), map(str, titles))
-    ax.set_yticks(14.5 + 30 * np.arange(len(rows)), list(rows))
-    ax.tick_params(length=0, labeltop=True, labelbottom=False)
-    ax.spines[:].set_visible(False)
-    if signed:
-        ax.figure.colorbar(image, location="bottom", shrink=0.5, aspect=35, label=signed)
-    return ax
-
-
 def confusion_heatmap(matrix: np.ndarray, rows: Sequence[Any], columns: Sequence[Any], style: str = "d") -> Any:
     """Rows are predictions and columns true classes. Only the mistakes are shaded."""
     import seaborn  # slow to import, and only this needs it
 
     ax = axes(height=0.6 + 0.27 * len(rows), width=4.4)
-    mistakes = matrix * (1 - np.eye(*matrix.shape))
+    mistakes = matrix * [[row != column for column in columns] for row in rows]
     labels = {"xticklabels": list(columns), "yticklabels": list(rows)}
     seaborn.heatmap(mistakes, annot=matrix, fmt=style, cmap="Oranges", cbar=False, linewidths=0.5, ax=ax, **labels)
     ax.set(xlabel="true class", ylabel="predicted class")

@@ -25,7 +25,7 @@ class Notation:
             case ast.Constant(value):
                 return str(value), ATOM
             case ast.Name(name):
-                return self.names.get(name) or latex(Symbol(name)), ATOM
+                return self.names.get(name) or latex(Symbol(name.replace("_hat", "hat"))), ATOM
             case ast.Subscript():
                 indices: list[ast.expr] = []
                 while isinstance(node, ast.Subscript):
@@ -62,6 +62,10 @@ class Notation:
                 return rf"\log {self.tex(first, PREFIX if bare else FRACTION)}", PREFIX
             case "exp":
                 return f"e^{{{last}}}", FRACTION
+            case "sqrt":
+                return rf"\sqrt{{{last}}}", ATOM
+            case "det":
+                return rf"\lvert {last} \rvert", ATOM
             case "dot":
                 return rf"{self.tex(first, ATOM)}^\top {self.factor(arguments[1])}", PRODUCT
             case "sqnorm":
