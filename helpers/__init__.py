@@ -1,6 +1,7 @@
 """The algorithms, data and display tools behind the notebooks. Each name is imported on first use."""
 
-from .lazy import lazy_names
+from importlib import import_module
+from typing import Any
 
 _MODULES = {
     "models.baseline": ["MostFrequent"],
@@ -23,8 +24,14 @@ _MODULES = {
     "datasets.dataset": ["split_rows"],
     "datasets.saved_models": ["save_model", "load_model"],
 }
-MODULE_OF, __getattr__ = lazy_names(__name__, _MODULES)
+MODULE_OF = {name: f"{__name__}.{module}" for module, names in _MODULES.items() for name in names}
 __all__ = sorted(MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(MODULE_OF[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -32,10 +32,14 @@ def read_npz(path: Path) -> dict[str, np.ndarray]:
 
 def read_member(path: Path, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:
     with archive.open(member) as stream:
-        read_header = npy.read_array_header_1_0 if npy.read_magic(stream)[0] == 1 else npy.read_array_header_2_0
+        read_header = (
+            npy.read_array_header_1_0 if npy.read_magic(stream)[0] == 1 else npy.read_array_header_2_0
+        )
         shape, _, dtype = read_header(stream)
         if dtype.hasobject:
-            raise DataError(path, "this is a pickle, which is refused because loading one can run code", member.filename)
+            raise DataError(
+                path, "this is a pickle, which is refused because loading one can run code", member.filename
+            )
         if math.prod(shape) * dtype.itemsize != member.file_size - stream.tell():
             raise DataError(path, f"its size does not fit the shape {shape} that it claims", member.filename)
         stream.seek(0)

@@ -30,7 +30,9 @@ def by_image(row: int) -> str:
 def unit_pixels(path: Path, values: np.ndarray, place: Place) -> np.ndarray:
     """Pixels are whole numbers up to 255 or fractions up to 1; a mixture is refused."""
     if values.shape[1:] not in ((PIXELS,), (28, 28), (28, 28, 1)) or values.dtype.kind not in "buif":
-        raise DataError(path, f"an image must be {PIXELS} numbers, not {values.shape[1:]} of type {values.dtype}")
+        raise DataError(
+            path, f"an image must be {PIXELS} numbers, not {values.shape[1:]} of type {values.dtype}"
+        )
     check_size(path, len(values), PIXELS)
     X = values.reshape(len(values), PIXELS).astype(np.float32, order="C", copy=False)
     if values.dtype == np.uint8:
@@ -45,7 +47,9 @@ def unit_pixels(path: Path, values: np.ndarray, place: Place) -> np.ndarray:
         if not valid.all():
             row, pixel = np.argwhere(~valid)[0]
             allowed = "a number from 0 to 1" if top == 1 else "a whole number from 0 to 255"
-            raise DataError(path, f"{block[row, pixel]:g} is not {allowed}", f"{place(start + row)}, pixel {pixel + 1}")
+            raise DataError(
+                path, f"{block[row, pixel]:g} is not {allowed}", f"{place(start + row)}, pixel {pixel + 1}"
+            )
     return np.divide(X, top, out=X)
 
 
@@ -119,7 +123,9 @@ def label_is_first(table: Table) -> bool:
 def read_labelled_table(path: Path) -> Digits:
     table = read_table(path, decimal_comma=True)
     if (width := table.values.shape[1]) != PIXELS + 1:
-        raise DataError(path, f"a row must be {PIXELS} pixels and a label, not {width} values", table.place(0))
+        raise DataError(
+            path, f"a row must be {PIXELS} pixels and a label, not {width} values", table.place(0)
+        )
     label, pixels = (0, slice(1, None)) if label_is_first(table) else (-1, slice(-1))
     y = digit_labels(path, table.values[:, label], table.place)
     return Digits(unit_pixels(path, table.values[:, pixels], table.place), y)
@@ -166,6 +172,8 @@ def read_jsonl(path: Path) -> list[Digits]:
     def digits(split: str) -> Digits:
         X = np.frombuffer(pixels[split], np.float32).reshape(-1, PIXELS)
         y = np.array([label for _, label in rows[split]])
-        return Digits(unit_pixels(path, X, place := lambda i: f"line {rows[split][i][0]}"), digit_labels(path, y, place))
+        return Digits(
+            unit_pixels(path, X, place := lambda i: f"line {rows[split][i][0]}"), digit_labels(path, y, place)
+        )
 
     return [digits(split) for split in rows if rows[split]]

@@ -35,7 +35,9 @@ def load_mnist(path: str | Path | None = None) -> Dataset:
 def matches_checksums(digits: Digits, prefix: str) -> bool:
     """Whether these digits, written as IDX, would be the original files."""
     n, expected = len(digits.y), checksums(BUILT_IN)
-    labels = hashlib.md5(struct.pack(">2I", 0x801, n) + digits.y.astype(np.uint8).tobytes(), usedforsecurity=False)
+    labels = hashlib.md5(
+        struct.pack(">2I", 0x801, n) + digits.y.astype(np.uint8).tobytes(), usedforsecurity=False
+    )
     if labels.hexdigest() != expected[f"{prefix}-labels-idx1-ubyte"]:
         return False
     images = hashlib.md5(struct.pack(">4I", 0x803, n, 28, 28), usedforsecurity=False)
@@ -62,7 +64,9 @@ def read_file(path: Path) -> list[Digits]:
     if start.startswith(b"{"):
         return read_jsonl(path)
     folder = path.parent.parent if pair_name(path.parent) == pair_name(path) else path.parent
-    partners = [f for f in files_in(folder) if pair_name(f) == pair_name(path) and is_labels(f) != is_labels(path)]
+    partners = [
+        f for f in files_in(folder) if pair_name(f) == pair_name(path) and is_labels(f) != is_labels(path)
+    ]
     if not partners and not start.startswith(b"\0"):
         return [read_labelled_table(path)]
     partner = only_file(partners, f"{'images' if is_labels(path) else 'labels'} of {path.name}", folder)
@@ -77,7 +81,9 @@ def read_folder(folder: Path) -> list[Digits]:
     others = [path for path in images if path not in tests]
     if not (tests and others):
         return read_file(only_file(images, "images", folder))
-    parts = read_file(only_file(others, "training images", folder)) + read_file(only_file(tests, "test images", folder))
+    parts = read_file(only_file(others, "training images", folder)) + read_file(
+        only_file(tests, "test images", folder)
+    )
     if len(parts) != 2:
         raise DataError(folder, "the folder holds more than one test set; name the file to use")
     return parts

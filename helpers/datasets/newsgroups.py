@@ -27,7 +27,9 @@ def load_newsgroups(path: str | Path | None = None) -> Dataset:
     X, y = read_counts(only_file(train, "training posts, pa3train.txt", folder))
     X_test, y_test = read_counts(only_file(test, "test posts", folder)) if test else (X[:0], y[:0])
     if X_test.shape[1] != X.shape[1]:
-        raise DataError(test[0], f"its rows count {X_test.shape[1]} words, but the training rows {X.shape[1]}")
+        raise DataError(
+            test[0], f"its rows count {X_test.shape[1]} words, but the training rows {X.shape[1]}"
+        )
     words = read_words(only_file(dictionary, "dictionary, pa3dictionary.txt", folder), X.shape[1])
     source = "the rebuilt newsgroups set" if path is None else folder.resolve().name
     return Dataset(X, y, X_test, y_test, source, built_in=path is None, vocabulary=words)
@@ -43,7 +45,9 @@ def read_counts(path: Path) -> tuple[np.ndarray, np.ndarray]:
     if not valid.all():
         row, column = np.argwhere(~valid)[0]
         what = "a label from 1 to 6" if column == values.shape[1] - 1 else "a word count"
-        raise DataError(path, f"{values[row, column]:g} is not {what}", f"{table.place(row)}, column {column + 1}")
+        raise DataError(
+            path, f"{values[row, column]:g} is not {what}", f"{table.place(row)}, column {column + 1}"
+        )
     return values[:, :-1].astype(float), values[:, -1].astype(np.int64)
 
 

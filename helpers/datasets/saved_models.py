@@ -39,9 +39,13 @@ def describe(value: Any, arrays: dict[str, Any]) -> Any:
     if type(value) is Pipeline:
         return {"pipeline": describe(value.steps, arrays)}
     if type(value) is estimator_class(type(value).__name__):
-        state = {name: describe(item, arrays) for name, item in vars(value).items() if not name.startswith("_")}
+        state = {
+            name: describe(item, arrays) for name, item in vars(value).items() if not name.startswith("_")
+        }
         return {"estimator": type(value).__name__, "state": state}
-    raise TypeError(f"A {type(value).__name__} cannot be saved: only estimators from helpers, and Pipelines of them.")
+    raise TypeError(
+        f"A {type(value).__name__} cannot be saved: only estimators from helpers, and Pipelines of them."
+    )
 
 
 def rebuild(description: Any, arrays: dict[str, np.ndarray]) -> Any:

@@ -22,7 +22,7 @@ def check_counts(**arguments: Any) -> None:
 
 def check_positive(*, or_zero: bool = False, **arguments: Any) -> None:
     for name, value in arguments.items():
-        if not (isinstance(value, Real) and np.isfinite(value) and (value > 0 or (or_zero and value == 0))):
+        if not (isinstance(value, Real) and (0 < float(value) < np.inf or (or_zero and value == 0))):
             raise ValueError(f"{name} must be a positive number{' or zero' * or_zero}, not {value!r}.")
 
 
@@ -43,7 +43,9 @@ def new_rows(model: BaseEstimator, X: ArrayLike) -> np.ndarray:
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
-    def _training_rows(self, X: ArrayLike, y: ArrayLike, dtype: Any = FLOATS) -> tuple[np.ndarray, np.ndarray]:
+    def _training_rows(
+        self, X: ArrayLike, y: ArrayLike, dtype: Any = FLOATS
+    ) -> tuple[np.ndarray, np.ndarray]:
         """X as floats, and each label's position in `classes_`."""
         rows, labels = validate_data(self, X, y, dtype=dtype, order="C")
         check_classification_targets(labels)
@@ -54,7 +56,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
 
 class ScoringClassifier(Classifier):
-    """Gives each class a score, by default a linear one. The highest wins, and the lowest class wins a tie."""
+    """Gives each class a score, by default a linear one. The highest wins; the lowest class wins a tie."""
 
     coef_: np.ndarray
     intercept_: np.ndarray

@@ -13,8 +13,8 @@ class Margin(NamedTuple):
     radius: float
 
     @property
-    def mistake_bound(self) -> float:
-        return (self.radius / self.gamma) ** 2
+    def mistake_bound(self) -> int:
+        return int((self.radius / self.gamma) ** 2 * (1 + 1e-9))  # rounding must not turn 100 into 99
 
 
 def best_margin(points: ArrayLike, labels: ArrayLike, bias: bool = True) -> Margin | None:

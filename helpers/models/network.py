@@ -45,7 +45,13 @@ def losses(weights: Weights, inputs: np.ndarray, targets: np.ndarray, shares: np
 
 
 def train(
-    inputs: np.ndarray, targets: np.ndarray, uses: np.ndarray, hidden: int, steps: int, restarts: int, seed: int
+    inputs: np.ndarray,
+    targets: np.ndarray,
+    uses: np.ndarray,
+    hidden: int,
+    steps: int,
+    restarts: int,
+    seed: int,
 ) -> Weights:
     """One network for each row of `uses`, which marks its examples; each is the best of `restarts` starts.
 

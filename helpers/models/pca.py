@@ -27,7 +27,9 @@ class PCA(TransformerMixin, BaseEstimator):
         self.variances_ = variances[::-1][: self.dimensions]
         leading = vectors.T[::-1][: self.dimensions]
         # An eigenvector's sign is arbitrary; fixing it gives the same features on every machine.
-        self.components_ = leading * np.sign(leading[range(len(leading)), np.abs(leading).argmax(axis=1), None])
+        self.components_ = leading * np.sign(
+            leading[range(len(leading)), np.abs(leading).argmax(axis=1), None]
+        )
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:

@@ -20,7 +20,7 @@ def prediction_at_zero(at_zero: str) -> int:
 
 
 @njit(cache=True, fastmath={"reassoc"})
-def visit(w: np.ndarray, x: np.ndarray, y: Any, bias_input: int, tie: int) -> tuple[Any, int]:
+def visit(w: np.ndarray, x: Any, y: Any, bias_input: int, tie: int) -> tuple[Any, int]:
     """Show the perceptron one point, and update w = (b, w₁, ...) in place if it errs.
 
     Compiled, this trains the estimator; uncompiled, it makes the exact hand traces in fractions.
@@ -37,7 +37,9 @@ def visit(w: np.ndarray, x: np.ndarray, y: Any, bias_input: int, tie: int) -> tu
 
 
 @njit(cache=True)
-def one_pass(w: np.ndarray, X: np.ndarray, y: np.ndarray, order: np.ndarray, bias_input: int, tie: int) -> int:
+def one_pass(
+    w: np.ndarray, X: np.ndarray, y: np.ndarray, order: np.ndarray, bias_input: int, tie: int
+) -> int:
     mistakes = 0
     for i in order:
         mistakes += visit(w, X[i], y[i], bias_input, tie)[1] != y[i]

@@ -30,9 +30,9 @@ def whitener(X: np.ndarray, fit_intercept: bool) -> Callable[[np.ndarray], np.nd
     moments = covariance(X, mean)
     check_no_overflow(moments)
     variances = moments.diagonal()
-    # Damping keeps nearly constant or nearly repeated inputs from getting huge weights.
+    # Damping keeps rare inputs from getting huge weights. The fewer rows for each input, the more it takes.
     typical = np.median(variances[variances > 0]) if variances.any() else 1
-    factor = cho_factor(moments + np.diag(1e-4 * variances + 0.1 * typical))
+    factor = cho_factor(moments + np.diag(1e-4 * variances + 100 * X.shape[1] / len(X) * typical))
 
     def whiten(gradient: np.ndarray) -> np.ndarray:
         weights = cho_solve(factor, (gradient[:, :-1] - gradient[:, -1:] * mean).T, check_finite=False).T

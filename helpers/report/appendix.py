@@ -11,6 +11,7 @@ import helpers
 
 from ..paths import PACKAGE
 from .escaping import plain
+from .pdf.listings import highlighted
 from .pdf.literals import string
 from .runs import Run
 
@@ -27,8 +28,12 @@ def algorithm_files(runs: list[Run]) -> list[Path]:
         path = PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py")
         if module.startswith("helpers.models.") and path not in files and path.is_file():
             files.append(path)
-            imports = [node for node in ast.parse(path.read_text("utf-8")).body if isinstance(node, ast.ImportFrom)]
-            modules += [resolve_name("." * node.level + (node.module or ""), "helpers.models") for node in imports]
+            imports = [
+                node for node in ast.parse(path.read_text("utf-8")).body if isinstance(node, ast.ImportFrom)
+            ]
+            modules += [
+                resolve_name("." * node.level + (node.module or ""), "helpers.models") for node in imports
+            ]
     return files
 
 
@@ -37,8 +42,11 @@ def provenance(runs: list[Run]) -> str:
     versions = ", ".join(f"{package} {version(package)}" for package in PACKAGES)
     rows = ["| notebook | parameters | data |", "|---|---|---|"]
     for run in runs:
-        settings = "; ".join(f"{name} = {value}" for name, value in run.parameters.items() if value is not None)
-        rows.append(f"| {plain(run.question.name)} | {plain(settings)} | {'; '.join(run.noted('data'))} |")
+        settings = "; ".join(
+            f"{name} = {value}" for name, value in run.parameters.items() if value is not None
+        )
+        name = plain(f"{run.question.assignment} {run.question.path.stem.partition('-')[0]}")
+        rows.append(f"| {name} | {plain(settings)} | {'; '.join(run.noted('data'))} |")
     return f"Python {platform.python_version()}, {versions}.\n\n" + "\n".join(rows)
 
 
@@ -46,12 +54,16 @@ def listings(runs: list[Run]) -> list[tuple[str, str]]:
     """Typst sections, each with its place."""
 
     def section(name: str, source: str) -> tuple[str, str]:
-        return f"{name}, code", f"#source-file({string(name)}, {string(source.strip())})"
+        return f"{name}, code", f"#source-file({string(name)}, [{highlighted(source.strip(), 'python')}])"
 
     sections = [("appendix", "#heading(depth: 2)[The notebooks' code]")]
     for run in runs:
         cells = [cell for cell in run.question.notebook.cells if cell.cell_type == "code"]
-        shown = [cell.source for cell in cells if not {"remove-cell", "remove-input"} & set(cell.metadata.get("tags", []))]
+        shown = [
+            cell.source
+            for cell in cells
+            if not {"remove-cell", "remove-input"} & set(cell.metadata.get("tags", []))
+        ]
         sections.append(section(run.question.name, "\n\n".join(shown)))
     if files := algorithm_files(runs):
         sections.append(("appendix", "#heading(depth: 2)[The algorithms]"))

@@ -1,6 +1,7 @@
 """A whole build: select, run, typeset, bundle, publish."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,9 @@ def documents(selection: Selection) -> list[str]:
 def stage_assignment(runs: list[Run], folder: OutputFolder, typesetter: Typesetter) -> None:
     source = runs[0].question.path.parent
     neighbours = [stamp(path) for path in source_files(source, folder.path) if path.suffix != ".ipynb"]
-    mark = digest([(run.fingerprint, run.question.notebook) for run in runs], neighbours, read_settings(source.parent))
+    mark = digest(
+        [(run.fingerprint, run.question.notebook) for run in runs], neighbours, read_settings(source.parent)
+    )
     files = all(run.reused for run in runs) and folder.reusable(source.name, mark)
     if not files:
         pdf = typesetter.assignment(runs)
@@ -49,17 +52,27 @@ def build(paths: list[Path], pairs: list[list[str]], output: Path, reuse: bool, 
 
     with OutputFolder(output.resolve()).opened() as folder:
         zips = [f"{name}.zip" for name in whole]
-        folder.refuse_foreign([*documents(selection), *zips, "results.json", *(question.name for question in values)])
+        folder.refuse_foreign(
+            [*documents(selection), *zips, "results.json", *(question.name for question in values)]
+        )
         done, typesetter = Runner(values, folder, reuse).run_all(jobs), Typesetter()
         runs = [done[question] for question in selection.questions]
-        for source in selection.folders:
-            stage_assignment([run for run in runs if run.question.path.parent == source], folder, typesetter)
+        for run in runs:
+            typesetter.question(run)
+        with ThreadPoolExecutor(jobs) as pool:  # Typst releases the GIL
+            report = selection.root and pool.submit(typesetter.report, runs, selection.root)
+            groups = [[run for run in runs if run.question.path.parent == path] for path in selection.folders]
+            list(pool.map(lambda group: stage_assignment(group, folder, typesetter), groups))
+        if report:
+            folder.add("report.pdf", {"report.pdf": report.result()})
         alone = [run for run in runs if run.question.path.parent not in selection.folders]
         for run, name in zip(alone, documents(selection), strict=False):
             folder.add(f"{run.question.name} alone", {name: typesetter.assignment([run])})
-        if selection.root:
-            folder.add("report.pdf", {"report.pdf": typesetter.report(runs, selection.root)})
-        results = {owner: entry["results"] for owner, entry in folder.entries(is_replaced).items() if "results" in entry}
+        results = {
+            owner: entry["results"]
+            for owner, entry in folder.entries(is_replaced).items()
+            if "results" in entry
+        }
         folder.add("results.json", {"results.json": results_json(results)})
         folder.publish(is_replaced)
     return documents(selection)

@@ -26,7 +26,11 @@ def source_files(folder: Path, skip: Path | None = None) -> list[Path]:
             continue
         if path.is_file():
             found.append(path)
-        elif path.is_dir() and not path.is_symlink() and not any((path / mark).exists() for mark in (".course-report", "pyvenv.cfg")):
+        elif (
+            path.is_dir()
+            and not path.is_symlink()
+            and not any((path / mark).exists() for mark in (".course-report", "pyvenv.cfg"))
+        ):
             found += source_files(path, skip)
     return found
 
@@ -60,7 +64,9 @@ class Question:
         try:
             return nbformat.reads(self.path.read_text("utf-8-sig"), as_version=4)
         except (ValueError, AttributeError, nbformat.ValidationError) as error:
-            raise ReportError(f"{self.name} is not a readable notebook: {str(error).splitlines()[0]}") from None
+            raise ReportError(
+                f"{self.name} is not a readable notebook: {str(error).splitlines()[0]}"
+            ) from None
 
     @property
     def code(self) -> list[str]:
@@ -70,7 +76,9 @@ class Question:
     def needs(self) -> list["Question"]:
         names = self.notebook.metadata.get(KEY, {}).get("needs", [])
         needed = [Question(self.path.parent / name) for name in names]
-        if missing := [other for other in needed if not other.path.is_file() or other.path.parent != self.path.parent]:
+        if missing := [
+            other for other in needed if not other.path.is_file() or other.path.parent != self.path.parent
+        ]:
             raise ReportError(f"{self.name} needs {missing[0].path.name}, which is not in its folder.")
         return needed
 
@@ -89,7 +97,9 @@ class Selection:
         try:
             TopologicalSorter({question: question.needs for question in found}).prepare()
         except CycleError as error:
-            raise ReportError(f"These need each other: {', '.join(q.name for q in error.args[1][1:])}.") from None
+            raise ReportError(
+                f"These need each other: {', '.join(q.name for q in error.args[1][1:])}."
+            ) from None
         needed = {other for question in found for other in question.needs}
         return sorted(found, key=lambda question: question not in needed)
 
@@ -99,7 +109,9 @@ def default_root() -> Path:
     here = Path.cwd()
     if (here / "notebooks").is_dir():
         return here / "notebooks"
-    return next((folder for folder in (here, here.parent) if (folder / SETTINGS).is_file()), PROJECT / "notebooks")
+    return next(
+        (folder for folder in (here, here.parent) if (folder / SETTINGS).is_file()), PROJECT / "notebooks"
+    )
 
 
 def notebooks_in(folder: Path) -> list[Question]:
@@ -131,7 +143,10 @@ def select(paths: list[Path]) -> Selection:
         selection.folders += [folder for folder in folders if folder not in selection.folders]
         selection.questions += [question for folder in folders for question in notebooks_in(folder)]
     selection.questions = list(dict.fromkeys(selection.questions))
-    names = ["report", *(folder.name for folder in {question.path.parent for question in selection.questions})]
+    names = [
+        "report",
+        *(folder.name for folder in {question.path.parent for question in selection.questions}),
+    ]
     if clash := [name for name in names if names.count(name) > 1]:
         raise ReportError(f"Two outputs would be named {clash[0]}.pdf. Rename the folder {clash[0]}.")
     return selection

@@ -55,4 +55,6 @@ def fingerprint(question: Question, values: dict[Question, dict[str, Any]], outp
     files = [file for file in files if file.suffix != ".ipynb"] + list(filter(os.path.isfile, named))
     tags = [cell.metadata.get("tags") for cell in question.notebook.cells if cell.cell_type == "code"]
     needed = [fingerprint(other, values, output) for other in question.needs]
-    return digest(environment(), question.code, tags, values[question], [stamp(file) for file in files], needed)
+    return digest(
+        environment(), question.code, tags, values[question], [stamp(file) for file in files], needed
+    )

@@ -43,13 +43,18 @@ def instructions(runs: list[Run]) -> str:
 
 def notebook_bytes(run: Run) -> bytes:
     notebook = without_run_notes(run.notebook)
-    for cell, shareable in zip(notebook.cells, prepared(run.question, portable(run.values)).cells, strict=True):
+    for cell, shareable in zip(
+        notebook.cells, prepared(run.question, portable(run.values)).cells, strict=True
+    ):
         cell.source = shareable.source
     return nbformat.writes(notebook).encode()
 
 
 def handin_zip(runs: list[Run], pdf: bytes, results: bytes, output: Path) -> bytes:
-    folder, code = runs[0].question.path.parent, "\n".join(source for run in runs for source in run.question.code)
+    folder, code = (
+        runs[0].question.path.parent,
+        "\n".join(source for run in runs for source in run.question.code),
+    )
     paths = {name: PROJECT / name for name in ("pyproject.toml", "constraints.txt", "LICENSE")}
     paths |= {f"helpers/{path.relative_to(PACKAGE).as_posix()}": path for path in source_files(PACKAGE)}
     data = [path for path in source_files(PROJECT / "data") if path.parent.name in code]
@@ -64,5 +69,7 @@ def handin_zip(runs: list[Run], pdf: bytes, results: bytes, output: Path) -> byt
     with zipfile.ZipFile(buffer, "w", compresslevel=1) as archive:
         for name, content in files.items():
             packed = name.endswith((".gz", ".npz", ".pdf"))
-            archive.writestr(f"{folder.name}/{name}", content, zipfile.ZIP_STORED if packed else zipfile.ZIP_DEFLATED)
+            archive.writestr(
+                f"{folder.name}/{name}", content, zipfile.ZIP_STORED if packed else zipfile.ZIP_DEFLATED
+            )
     return buffer.getvalue()

@@ -35,14 +35,23 @@ def prepared(question: Question, values: dict[str, Any]) -> NotebookNode:
     for number, cell in enumerate(notebook.cells, start=1):
         cell.metadata.update(source_number=number, tags=cell.metadata.get("tags", []))
     values = {name: str(value) if isinstance(value, Path) else value for name, value in values.items()}
-    return parameterize_notebook(notebook, values, kernel_name="python3", language="python") if values else notebook
+    return (
+        parameterize_notebook(notebook, values, kernel_name="python3", language="python")
+        if values
+        else notebook
+    )
 
 
 def without_run_notes(notebook: NotebookNode) -> NotebookNode:
     """A copy with no timings or paths, which therefore changes only when its results do."""
     notebook = copy.deepcopy(notebook)
     for part in (notebook, *notebook.cells):
-        for key in ("papermill", "execution", "source_number", *(["tags"] * (part.metadata.get("tags") == []))):
+        for key in (
+            "papermill",
+            "execution",
+            "source_number",
+            *(["tags"] * (part.metadata.get("tags") == [])),
+        ):
             part.metadata.pop(key, None)
     return notebook
 

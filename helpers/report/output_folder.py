@@ -48,7 +48,9 @@ class OutputFolder:
         try:
             lock = FileLock(self.state / "lock", timeout=0).acquire()
         except Timeout:
-            raise ReportError(f"Another build is writing to {self.path}. Wait, or choose another -o.") from None
+            raise ReportError(
+                f"Another build is writing to {self.path}. Wait, or choose another -o."
+            ) from None
         with lock:
             self.move_in()  # finish what a killed build had committed
             self.clear()
@@ -90,7 +92,7 @@ class OutputFolder:
         return {owner: entry for owner, entry in self.old.items() if not is_replaced(owner)} | self.new
 
     def publish(self, is_replaced: Callable[[str], bool]) -> None:
-        """Move the staged files in, and remove the replaced owners' other files, unless someone edited them."""
+        """Move the staged files in. Remove the replaced owners' other files, unless someone edited them."""
         manifest = self.entries(is_replaced)
         staged = [name for entry in self.new.values() for name in entry["files"]]
         self.refuse_foreign(staged)
@@ -101,7 +103,9 @@ class OutputFolder:
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
         (self.staging / STATE).mkdir()
         (self.staging / STATE / "manifest.json").write_text(json.dumps(manifest), "utf-8")
-        (self.staging / STATE / "commit").write_text(json.dumps([[*staged, f"{STATE}/manifest.json"], stale]), "utf-8")
+        (self.staging / STATE / "commit").write_text(
+            json.dumps([[*staged, f"{STATE}/manifest.json"], stale]), "utf-8"
+        )
         with uninterrupted():
             (self.staging / STATE / "commit").replace(self.state / "commit.json")
             self.move_in()

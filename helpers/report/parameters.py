@@ -33,7 +33,9 @@ def literal(text: str) -> Any:
 def declared(question: Question) -> dict[str, Parameter]:
     """The assignments in the cell tagged `parameters`. Papermill's own reader skips lines with a second =."""
     cells = [cell for cell in question.notebook.cells if "parameters" in cell.metadata.get("tags", [])]
-    lines = [line for line in cells[0].source.splitlines() if not line.startswith(("%", "!"))] if cells else []
+    lines = (
+        [line for line in cells[0].source.splitlines() if not line.startswith(("%", "!"))] if cells else []
+    )
     try:
         statements = ast.parse("\n".join(lines)).body
     except SyntaxError as error:
@@ -57,7 +59,9 @@ def read_value(name: str, text: str, default: Any) -> Any:
         return Path(text).expanduser().resolve()
     for kind, wanted in KINDS:
         if isinstance(default, kind):
-            if value is not None and (not isinstance(value, kind) or isinstance(value, bool) != (kind is bool)):
+            if value is not None and (
+                not isinstance(value, kind) or isinstance(value, bool) != (kind is bool)
+            ):
                 raise ReportError(f"{name} must be {wanted}, not {text!r}.")
             break
     return json.loads(json.dumps(value, default=list))  # papermill cannot write tuples or sets
@@ -74,7 +78,7 @@ def distribute(pairs: list[list[str]], questions: list[Question]) -> dict[Questi
     return {
         question: {
             name: read_value(name, text, declared(question)[name].default)
-            for name, text in sorted(dict(pairs).items())  # type: ignore[arg-type]
+            for name, text in sorted(dict(pairs).items())
             if name in declared(question)
         }
         for question in questions

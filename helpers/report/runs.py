@@ -49,7 +49,9 @@ class Run:
 
     def figures(self) -> dict[str, bytes]:
         files = {}
-        drawn = [output for output in self.outputs if {"image/svg+xml", "image/png"} & set(output.get("data", {}))]
+        drawn = [
+            output for output in self.outputs if {"image/svg+xml", "image/png"} & set(output.get("data", {}))
+        ]
         for number, output in enumerate(drawn, start=1):
             name = re.sub(r"[^\w-]", "-", str(output.metadata.get(KEY, {}).get("name", number)))
             stem = f"figures/{self.question.path.stem}-{name}"
@@ -88,7 +90,10 @@ class Runner:
             finally:
                 self.kernels.stop()
         if failures:
-            skipped = [f"{question.name} did not run, because a notebook that it needs failed" for question in waiting]
+            skipped = [
+                f"{question.name} did not run, because a notebook that it needs failed"
+                for question in waiting
+            ]
             raise ReportError("\n".join(sorted(failures) + skipped))
         return self.done
 
@@ -99,13 +104,16 @@ class Runner:
         if not run.reused:
             self.execute(run)
         files = {question.path.name: (nbformat.writes(without_run_notes(run.notebook)) + "\n").encode()}
-        files = {f"{question.assignment}/{name}": data for name, data in (files | run.figures() | run.made).items()}
+        files = {
+            f"{question.assignment}/{name}": data for name, data in (files | run.figures() | run.made).items()
+        }
         self.folder.add(question.name, files, fingerprint=mark, made=list(run.made), results=run.results)
         return run, "reused" if run.reused else f"{time.perf_counter() - started:.1f} s"
 
     def execute(self, run: Run) -> None:
         """Each notebook gets a private folder, holding only the files of those that it needs."""
-        output, given, needed = self.folder.scratch / "runs" / run.question.name, {}, run.question.needs
+        output, needed = self.folder.scratch / "runs" / run.question.name, run.question.needs
+        given: dict[str, bytes] = {}
         for other in needed:
             given |= self.done[other].made
             needed += other.needs
@@ -128,6 +136,10 @@ class Runner:
         new, old = ([cell for cell in nb.cells if cell.cell_type == "code"] for nb in (run.notebook, stored))
         for cell, before in zip(new, old, strict=True):
             cell.update(outputs=before.outputs, execution_count=before.execution_count)
-        run.notebook.metadata.update({k: v for k, v in stored.metadata.items() if k in ("widgets", "language_info")})
-        run.made = {name: files[f"{question.assignment}/{name}"] for name in self.folder.old[question.name]["made"]}
+        run.notebook.metadata.update(
+            {k: v for k, v in stored.metadata.items() if k in ("widgets", "language_info")}
+        )
+        run.made = {
+            name: files[f"{question.assignment}/{name}"] for name in self.folder.old[question.name]["made"]
+        }
         return True

@@ -10,7 +10,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 from .appendix import listings, provenance
 from .catalogue import Question, read_settings
 from .escaping import plain
-from .pdf.chapter import Chapter
+from .pdf.chapter import Chapter, to_chapter
 from .pdf.document import compile_pdf
 from .pdf.exporter import TypstPDFExporter
 from .pdf.literals import string
@@ -26,7 +26,9 @@ def typst(markup: str) -> Chapter:
 def settings_of(folder: Path) -> dict[str, Any]:
     """An assignment's own table in report.toml overrides the general settings."""
     general = read_settings(folder.parent)
-    return general | {"title": folder.name, "course": ""} | general.get("assignments", {}).get(folder.name, {})
+    return (
+        general | {"title": folder.name, "course": ""} | general.get("assignments", {}).get(folder.name, {})
+    )
 
 
 def full_title(folder: Path) -> str:
@@ -49,19 +51,23 @@ class Typesetter:
         self.chapters: dict[Question, Chapter] = {}
 
     def from_markdown(self, source: str, name: str) -> Chapter:
-        return self.exporter.chapter(new_notebook(cells=[new_markdown_cell(source)]), name, Path())
+        return to_chapter(
+            new_notebook(cells=[new_markdown_cell(source)]), name, Path(), {"markdown"}, log.warning
+        )
 
     def question(self, run: Run) -> list[Chapter]:
         question, number = run.question, question_number(run.question)
         if question not in self.chapters:
             prefix = f"{number}." if number else ""
-            self.chapters[question] = self.exporter.chapter(run.notebook, question.name, question.path.parent, prefix)
+            self.chapters[question] = self.exporter.chapter(
+                run.notebook, question.name, question.path.parent, prefix
+            )
         chapter = self.chapters[question]
         title = "" if "#heading(depth: 1)" in chapter.markup else f"#heading({string(question.path.stem)})"
         return [typst(title), chapter]
 
     def results(self, runs: list[Run], grouped: bool) -> Chapter:
-        lines, folder = [], None
+        lines, folder = [], Path()
         for run in runs:
             for sentence in run.noted("headline"):
                 if grouped and folder != (folder := run.question.path.parent):
@@ -69,7 +75,9 @@ class Typesetter:
                 number = question_number(run.question)
                 lines.append(f"- **{f'Q{number}' if number else plain(run.question.path.stem)}.** {sentence}")
         chapter = self.from_markdown("\n".join(lines), "headline results")
-        return Chapter([("headline results", f"#results[{chapter.markup}]" * bool(lines))], files=chapter.files)
+        return Chapter(
+            [("headline results", f"#results[{chapter.markup}]" * bool(lines))], files=chapter.files
+        )
 
     def book(self, runs: list[Run], settings: dict[str, Any], title: str, combined: bool) -> bytes:
         author = words(settings.get("author"))
@@ -80,7 +88,7 @@ class Typesetter:
         heading = ", ".join(string(words(settings.get(key))) for key in ("course", "title", "author"))
         chapters = [typst(f"#title-block({heading}, ({statements}))"), self.results(runs, combined)]
         chapters.append(typst(f"#contents({str(combined).lower()})"))
-        folder = None
+        folder = Path()
         for run in runs:
             chapters.append(typst("#pagebreak(weak: true)"))
             if combined and folder != (folder := run.question.path.parent):

@@ -11,7 +11,13 @@ import sympy as sp
 from .notation import Notation
 from .text import answer, joined, markdown
 
-OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv, ast.Pow: operator.pow}
+OPERATORS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: operator.pow,
+}
 FUNCTIONS = {
     "exp": sp.exp,
     "log": sp.log,
@@ -36,7 +42,12 @@ def is_zero(value: Any) -> bool:
     """Tries the quick simplifications first. All of them are exact."""
     if isinstance(value, sp.MatrixBase):
         return all(map(is_zero, value))
-    ways = (sp.expand, sp.cancel, lambda e: sp.expand_log(e.replace(sp.log, lambda x: sp.log(sp.factor(x)))).expand(), sp.simplify)
+    ways = (
+        sp.expand,
+        sp.cancel,
+        lambda e: sp.expand_log(e.replace(sp.log, lambda x: sp.log(sp.factor(x)))).expand(),
+        sp.simplify,
+    )
     return any(simplify(value) == 0 for simplify in ways)
 
 
@@ -47,11 +58,11 @@ def equal(left: Any, right: Any) -> bool:
 
 
 def parse(formula: str) -> ast.expr:
-    return ast.parse(formula.strip(), mode="eval").body
+    return ast.parse(" ".join(formula.split()), mode="eval").body
 
 
 class Algebra:
-    """Algebra({"N": 2}, i="N") has an index i from 1 to N, and checks with N = 2. See docs/new-question.md."""
+    """Algebra({"N": 2}, i="N") has an index i up to N, and checks with N = 2. See docs/new-question.md."""
 
     def __init__(self, sizes: dict[str, int] | None = None, **ranges: str) -> None:
         self.sizes, self.ranges, self.notation = sizes or {}, ranges, Notation(ranges)
@@ -75,11 +86,10 @@ class Algebra:
             shown.append(f"{self.notation.tex(left)} = {self.notation.tex(right)}")
         self.show(r", \qquad ".join(shown), tag, lead, "")
 
-    def derive(self, chain: str, tag: str = "", lead: str = "", stacked: bool = False) -> None:
+    def derive(self, chain: str, tag: str = "", lead: str = "") -> None:
         """Show expressions, one a line with an optional # reason, as a chain of equalities; check each link.
 
-        With `lead`, the chain is set off as an answer that opens with those words. `stacked` gives a long
-        first expression a line of its own.
+        With `lead`, the chain is set off as an answer that opens with those words.
         """
         lines = [line.partition("#") for line in chain.strip().splitlines()]
         steps = [parse(formula) for formula, _, _ in lines]
@@ -89,15 +99,22 @@ class Algebra:
             results = [self.value(step, dict(zip(free, values, strict=True))) for step in steps]
             for n in range(1, len(steps)):
                 if not equal(results[n - 1], results[n]):
-                    raise CheckFailed(f"sympy finds that {lines[n - 1][0].strip()} is not {lines[n][0].strip()}")
+                    raise CheckFailed(
+                        f"sympy finds that {lines[n - 1][0].strip()} is not {lines[n][0].strip()}"
+                    )
         rows = [
             f"&= {self.notation.tex(step)}" + (rf" && \text{{{reason.strip()}}}" if reason else "")
             for step, (_, _, reason) in zip(steps[1:], lines[1:], strict=True)
         ]
-        body = (r"& {} \\ " if stacked else "{} ").format(self.notation.tex(steps[0])) + r" \\ ".join(rows)
+        body = self.notation.tex(steps[0]) + " " + r" \\ ".join(rows)
         sizes = [f"${name} = {size}$" for name, size in self.sizes.items() if name in self.sizes_used]
         note = f"Checked by sympy{f' with {joined(sizes)}' if sizes else ''}."
-        self.show(rf"\begin{{aligned}} {body} \end{{aligned}}", tag, lead, f'\n\n<small class="check">{note}</small>')
+        self.show(
+            rf"\begin{{aligned}} {body} \end{{aligned}}",
+            tag,
+            lead,
+            f'\n\n<small class="check">{note}</small>',
+        )
 
     def show(self, tex: str, tag: str, lead: str, note: str) -> None:
         formula = f"$${tex}" + (rf" \tag{{{tag}}}" if tag else "") + f"$${note}"
@@ -159,7 +176,9 @@ class Algebra:
         kind, shape = self.kinds.get(name, ("real", ()))
 
         def symbol(*position: int) -> sp.Symbol:
-            return sp.Symbol("_".join(map(str, [name, *position])), real=True, positive=kind == "positive" or None)
+            return sp.Symbol(
+                "_".join(map(str, [name, *position])), real=True, positive=kind == "positive" or None
+            )
 
         dimensions = [self.size(size) for size in shape]
         if kind == "sums to one":

@@ -10,22 +10,26 @@ from .figures import PAGE_WIDTH, axes
 
 
 def image_rows(rows: dict[str, Any], titles: Sequence[Any] = (), signed: str = "") -> Any:
-    """Labelled rows of 28 × 28 images, clipped to [0, 1]; or, with `signed`, on a centred scale of that name."""
+    """Labelled rows of 28 × 28 images, clipped to [0, 1], or on a centred scale that `signed` names."""
     columns = max(len(images) for images in rows.values())
-    tiles = np.full((len(rows), 30, columns, 30), np.nan)
+    tiles = np.zeros((len(rows), 30, columns, 30))
     for r, images in enumerate(rows.values()):
         tiles[r, 1:-1, : len(images), 1:-1] = np.reshape(images, (-1, 28, 28)).transpose(1, 0, 2)
     side = min(0.75, (PAGE_WIDTH - 0.8) / columns)
     ax = axes(height=len(rows) * side + 0.15 + 0.2 * bool(len(titles)) + 0.6 * bool(signed))
-    limit = np.nanmax(np.abs(tiles)) or 1
-    scale = {"cmap": "RdBu_r", "vmin": -limit, "vmax": limit} if signed else {"cmap": "Greys", "vmin": 0, "vmax": 1}
-    image = ax.imshow(tiles.reshape(30 * len(rows), -1), interpolation="nearest", **scale)
+    limit = np.percentile(np.abs(tiles), 99) or 1  # a few extreme weights would wash out the rest
+    scale = (
+        {"cmap": "RdBu_r", "vmin": -limit, "vmax": limit}
+        if signed
+        else {"cmap": "Greys", "vmin": 0, "vmax": 1}
+    )
+    image = ax.imshow(tiles.reshape(30 * len(rows), -1), interpolation="none", **scale)
     ax.set_xticks(14.5 + 30 * np.arange(len(titles)), map(str, titles))
     ax.set_yticks(14.5 + 30 * np.arange(len(rows)), list(rows))
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
     ax.spines[:].set_visible(False)
     if signed:
-        ax.figure.colorbar(image, location="bottom", shrink=0.5, aspect=35, label=signed)
+        ax.figure.colorbar(image, location="bottom", shrink=0.5, aspect=35, extend="both", label=signed)
     return ax
 
 
@@ -43,7 +47,9 @@ def feature_stages(image: Any, deskewed: Any, histograms: Any, components: Any, 
     side = int(len(cosines) ** 0.5)
     panels[4].imshow(cosines[: side**2].reshape(side, side), cmap="RdBu_r")
     titles = ["pixels", "deskewed", "histograms", "PCA", "Fourier"]
-    for ax, title, values in zip(panels, titles, (image, deskewed, histograms, components, cosines), strict=True):
+    for ax, title, values in zip(
+        panels, titles, (image, deskewed, histograms, components, cosines), strict=True
+    ):
         ax.set(title=title, xlabel=f"{values.size:,} numbers", xticks=[], yticks=[], box_aspect=1)
         ax.spines[:].set(visible=True, color="0.7")
     return panels

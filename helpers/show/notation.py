@@ -36,7 +36,10 @@ class Notation:
             case ast.UnaryOp(ast.USub(), operand):
                 return f"-{self.factor(operand)}", min(PRODUCT, max(PREFIX, self.printed(operand)[1]))
             case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
-                return f"{self.tex(left)} {'+' if isinstance(sign, ast.Add) else '-'} {self.factor(right)}", SUM
+                return (
+                    f"{self.tex(left)} {'+' if isinstance(sign, ast.Add) else '-'} {self.factor(right)}",
+                    SUM,
+                )
             case ast.BinOp(left, ast.Mult(), right):
                 binding = PREFIX if self.printed(right)[1] == PREFIX else PRODUCT
                 space = r"\cdot" if isinstance(right, ast.Constant) else r"\,"
@@ -65,7 +68,7 @@ class Notation:
             case "sqrt":
                 return rf"\sqrt{{{last}}}", ATOM
             case "det":
-                return rf"\lvert {last} \rvert", ATOM
+                return f"|{last}|", ATOM
             case "dot":
                 return rf"{self.tex(first, ATOM)}^\top {self.factor(arguments[1])}", PRODUCT
             case "sqnorm":

@@ -1,7 +1,6 @@
 """Accuracies and error rates in words, with their uncertainty."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.stats import binomtest
 
 
@@ -9,27 +8,27 @@ def percent(share: float, digits: int = 2) -> str:
     return f"{share:.{digits}%}"
 
 
-def interval(outcomes: ArrayLike) -> str:
+def interval(outcomes: np.ndarray) -> str:
     """Wilson's 95% interval for the share of true outcomes."""
     low, high = binomtest(int(np.sum(outcomes)), np.size(outcomes)).proportion_ci(method="wilson")
     return f"{100 * low:.2f}–{high:.2%}"
 
 
-def accuracy(outcomes: ArrayLike) -> str:
+def accuracy(outcomes: np.ndarray) -> str:
     return f"**{np.mean(outcomes):.2%}** (n = {np.size(outcomes):,}; 95% interval {interval(outcomes)})"
 
 
-def spread(shares: ArrayLike) -> str:
+def spread(shares: list[float]) -> str:
     """The mean and the standard deviation, in percent."""
     deviation = f" ± {100 * np.std(shares, ddof=1):.2f}" if np.size(shares) > 1 else ""
     return f"{100 * np.mean(shares):.2f}{deviation}"
 
 
-def difference(first: np.ndarray, second: np.ndarray) -> str:
-    """How two classifiers' outcomes on the same rows compare, by McNemar's exact test at the 5% level."""
+def compared(first: np.ndarray, second: np.ndarray, name: str) -> str:
+    """How outcomes compare with those of `name` on the same rows, by McNemar's exact test at the 5% level."""
     wins, losses = int((first & ~second).sum()), int((second & ~first).sum())
     if wins == losses:
-        return "exactly as accurate as"
+        return f"level with {name}"
     clear = binomtest(wins, wins + losses).pvalue < 0.05
-    gap = f"{100 * abs(wins - losses) / len(first):.2f} points"
-    return f"{gap} ({'more than' if clear else 'no more than'} chance explains) {'above' if wins > losses else 'below'}"
+    gap = f"{100 * abs(wins - losses) / len(first):.2f} points {'above' if wins > losses else 'below'}"
+    return f"{gap} {name}, a gap {'too large to be chance' if clear else 'that could be chance'}"

@@ -23,14 +23,13 @@ def progress(items: Iterable, description: str) -> Iterable:
     return tqdm(list(items), description, leave=False, file=sys.stdout, disable=in_build())
 
 
-def describe_data(data: Dataset, noun: str = "images") -> None:
-    """Say which data this run uses, and record it for the PDF's appendix."""
+def describe_data(data: Dataset, noun: str = "images", use: str = "") -> None:
+    """Say which data this run uses, and record it for the PDF's appendix. `use` replaces the sizes."""
     source = plain(data.source) if data.built_in or data.is_mnist else f"the supplied “{plain(data.source)}”"
-    sizes = f"{len(data.y_train):,} training and {len(data.y_test):,} test {noun}"
-    if not len(data.y_test):
-        sizes = f"{len(data.y_train):,} {noun}"
+    use = use or f"{len(data.y_train):,} training and {len(data.y_test):,} test {noun}."
     split = " It has no test split, so a seeded, stratified seventh is held out as the test set."
-    markdown(f"**Data.** This run uses {source}: {sizes}.{split * data.held_out}", data=f"{source} (CRC-32 {data.checksum()})")
+    sentence = f"**Data.** This run uses {source}: {' '.join(use.split())}{split * data.held_out}"
+    markdown(sentence, data=f"{source} (CRC-32 {data.checksum()})")
 
 
 def keep(name: str, **values: Any) -> None:

@@ -18,7 +18,8 @@ def markdown(source: str, **metadata: Any) -> None:
 
 
 def unindent(text: str) -> str:
-    return re.sub(r"(?m)^ +", "", text.strip())
+    """Each paragraph on one line, so that the layout of the code cannot start a list or a code block."""
+    return "\n\n".join(" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", text.strip()))
 
 
 def say(text: str) -> None:
@@ -51,9 +52,15 @@ def show_caption(kind: str, name: str, caption: str) -> None:
 
 def table(rows: Any, name: str, caption: str) -> None:
     """Rows are dicts (or a DataFrame) whose cells are Markdown. `[words](#name)` refers to the table."""
-    rows, caption = rows.to_dict("records") if hasattr(rows, "to_dict") else list(rows), " ".join(caption.split())
+    rows, caption = (
+        rows.to_dict("records") if hasattr(rows, "to_dict") else list(rows),
+        " ".join(caption.split()),
+    )
     columns = list(rows[0])
-    numeric = [all(re.fullmatch(r"[-−+\d.,% ±]*", str(row[c])) for row in rows) for c in columns]
+    numeric = [
+        all(re.fullmatch(r"([-−–+\d.,% ±]|of|none|\$[\d. ]*(\\times )?10\^.*)*", str(row[c])) for row in rows)
+        for c in columns
+    ]
     lines = [columns, ["--:" if right else ":--" for right in numeric]]
     lines += [[re.sub(r"^-(?=\d)", "−", str(row[c])) for c in columns] for row in rows]
     show_caption("Table", name, caption)
@@ -69,6 +76,16 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
+def rounded(value: float) -> str:
+    """Three significant digits, with a power of ten if the number is very small."""
+    if value == 0 or abs(value) >= 0.001:
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    digits, power = f"{value:.1e}".split("e")
+    return f"${digits} \\times 10^{{{int(power)}}}$".replace("$1.0 \\times ", "$")
+
+
 def vector(values: Iterable[Any]) -> str:
     """TeX for a row of exact or rounded numbers, without the dollars."""
-    return "(" + ", ".join(str(v) if isinstance(v, Fraction) else f"{round(v, 3) + 0:g}" for v in values) + ")"
+    return (
+        "(" + ", ".join(str(v) if isinstance(v, Fraction) else f"{round(v, 3) + 0:g}" for v in values) + ")"
+    )

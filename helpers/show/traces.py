@@ -17,7 +17,8 @@ def verdict(trace: Trace) -> str:
     if trace.outcome == "converges":
         return f"converges to ${vector(trace.weights)}$ after {plural(trace.updates, 'update')}"
     if trace.outcome == "cycles":
-        return f"cycles: pass {trace.passes + 1} starts from ${vector(trace.weights)}$, as pass {trace.cycle_start} did"
+        repeat = f"pass {trace.passes + 1} starts from ${vector(trace.weights)}$"
+        return f"cycles: {repeat}, as pass {trace.cycle_start} did"
     return f"has neither converged nor repeated itself after {trace.passes} passes"
 
 
@@ -55,7 +56,7 @@ def plot_points(ax: Any, points: Any, labels: Any, numbered: bool = True) -> Non
     ax.scatter(*X[y > 0].T, marker="o", color="C0", s=28, zorder=3)
     ax.scatter(*X[y < 0].T, marker="s", color="C1", s=28, zorder=3)
     for i, point in enumerate(X if numbered else []):
-        ax.annotate(i + 1, point, xytext=(4, 4), textcoords="offset points", fontsize=9)
+        ax.annotate(i + 1, point, xytext=(6, 5), textcoords="offset points", fontsize=9)
     middle, reach = (X.max(axis=0) + X.min(axis=0)) / 2, 0.8 * np.ptp(X, axis=0).max() or 1
     ax.set(xlim=(middle[0] - reach, middle[0] + reach), ylim=(middle[1] - reach, middle[1] + reach))
     ax.set(xlabel="$x_1$", ylabel="$x_2$", aspect="equal")

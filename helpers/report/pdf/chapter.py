@@ -60,7 +60,12 @@ def cell_trees(cell: NotebookNode, outputs: Outputs, language: str, show: set[st
 
 
 def to_chapter(
-    notebook: NotebookNode, name: str, folder: Path, show: set[str], warn: Callable[[str], None], prefix: str = ""
+    notebook: NotebookNode,
+    name: str,
+    folder: Path,
+    show: set[str],
+    warn: Callable[[str], None],
+    prefix: str = "",
 ) -> Chapter:
     """`show` holds cell types, "input" and "output". `prefix` starts the numbers of figures and equations."""
     widgets = notebook.metadata.get("widgets", {}).get("application/vnd.jupyter.widget-state+json", {})

@@ -4,7 +4,6 @@ import re
 import time
 import unicodedata
 from collections.abc import Callable
-
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory

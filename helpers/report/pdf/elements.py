@@ -11,6 +11,7 @@ from bs4 import NavigableString, Tag
 
 from .. import ReportError
 from .equations import Equations
+from .listings import highlighted
 from .literals import colour, prose, string
 from .markup import style_of
 from .outputs import NO_STILL, data_uri
@@ -23,8 +24,29 @@ WRAPPERS = {
     **dict.fromkeys(["u", "ins"], "underline"),
     **{"sub": "sub", "sup": "super", "mark": "highlight", "small": "aside", "center": "align(center)"},
 }
-BLOCKS = {"body", "p", "div", "section", "article", "details", "summary", "dl", "dt", "dd", "li", "header", "footer"}
-UNSEEN = {"script", "style", "template", "title", "caption", "figcaption"}  # captions are set with their owner
+BLOCKS = {
+    "body",
+    "p",
+    "div",
+    "section",
+    "article",
+    "details",
+    "summary",
+    "dl",
+    "dt",
+    "dd",
+    "li",
+    "header",
+    "footer",
+}
+UNSEEN = {
+    "script",
+    "style",
+    "template",
+    "title",
+    "caption",
+    "figcaption",
+}  # captions are set with their owner
 UNPRINTABLE = {"iframe", "video", "audio", "canvas", "embed", "object", "math"}
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 
@@ -37,13 +59,28 @@ def length(value: Any) -> str:
 
 
 def caption_of(element: Tag) -> Tag | None:
-    return element.find(["figcaption", "caption"], recursive=False) if element.name in ("figure", "table") else None
+    return (
+        element.find(["figcaption", "caption"], recursive=False)
+        if element.name in ("figure", "table")
+        else None
+    )
 
 
 def anchor_name(element: Tag) -> str:
     """What a link must say after # to reach this element. Jupyter names a heading by its words."""
     heading = element.get_text().replace(" ", "-") if element.name in HEADINGS else ""
     return str(element.get("id") or element.get("name") or heading)
+
+
+def leads_on(paragraph: Tag) -> bool:
+    """Whether it stops in mid-sentence, and so should stay on the page of what follows."""
+    text, is_last = paragraph.get_text().strip(), not paragraph.find_next_sibling()
+    is_simple = all(
+        tag.name in ("strong", "em", "code", "a", "tex") and not tag.has_attr("display")
+        for tag in paragraph()
+    )
+    unfinished = text.endswith((":", ",")) or (is_last and text[-1:].islower() and len(text) > 40)
+    return is_simple and unfinished and len(text) < 600
 
 
 class Elements:
@@ -90,9 +127,14 @@ class Elements:
             markup = f"#emph[{markup}]"
         if node.name not in ("td", "th"):
             if fill := colour(style.get("background-color", style.get("background", ""))):
-                shade = f"block(fill: {fill}, inset: 6pt)" if node.name in BLOCKS else f"highlight(fill: {fill})"
+                shade = (
+                    f"block(fill: {fill}, inset: 6pt)" if node.name in BLOCKS else f"highlight(fill: {fill})"
+                )
                 markup = f"#{shade}[{markup}]"
-            if node.name in BLOCKS and (side := style.get("text-align", node.get("align"))) in ("center", "right"):
+            if node.name in BLOCKS and (side := style.get("text-align", node.get("align"))) in (
+                "center",
+                "right",
+            ):
                 markup = f"#align({side})[{markup}]"
         return markup
 
@@ -104,9 +146,11 @@ class Elements:
                 classes = " ".join(node.code.get_attribute_list("class")) if node.code else ""
                 language = str(node.get("data-language") or classes.partition("language-")[2])
                 kind = str(node.get("data-kind", "code"))
-                return f"#listing({string(node.get_text().rstrip())}, {string(kind)}, {string(language)})"
+                return f"#listing({string(kind)})[{highlighted(node.get_text().rstrip(), language)}]"
             case "code" | "tt" | "kbd" | "samp":
                 return f"#raw({string(node.get_text())})"
+            case "p" if leads_on(node):
+                return f"#block(sticky: true, width: 100%, par[{self.content(node)}])"
             case "br":
                 return "#linebreak()"
             case "hr":
@@ -153,7 +197,9 @@ class Elements:
     def link(self, node: Tag) -> str:
         address = str(node["href"])
         if address.startswith("#") and (target := self.targets.get(name := unquote(address[1:]))):
-            words = prose(str(target["data-number"])) if target.has_attr("data-number") else self.content(node)
+            words = (
+                prose(str(target["data-number"])) if target.has_attr("data-number") else self.content(node)
+            )
             return f"#link-to({string(self.key + name)})[{words}]"
         if address.startswith(("http://", "https://", "mailto:")):
             return f"#link({string(address)})[{self.content(node)}]"
@@ -168,7 +214,9 @@ class Elements:
         if source.startswith("data:"):
             return DataHandler().data_open(Request(source)).read()
         if source.startswith(("http:", "https:", "//")):
-            raise ReportError(f"the image {source} is on the web; save it beside the notebook and link to that")
+            raise ReportError(
+                f"the image {source} is on the web; save it beside the notebook and link to that"
+            )
         path = self.folder / unquote(urlsplit(source).path)
         if not path.is_file():
             raise ReportError(f"the image {unquote(source)} is missing")

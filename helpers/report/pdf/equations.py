@@ -69,7 +69,8 @@ class Equations:
         return ("{}" if "bare" in marks else "({})").format(marks[r"\tag"]) if r"\tag" in marks else ""
 
     def without_marks(self, tree: Tree, marks: dict[str, str]) -> Tree:
-        rest, kept = deque(tree), []
+        rest = deque(tree)
+        kept: Tree = []
         while rest:
             node = rest.popleft()
             if node in (r"\tag", r"\label"):
@@ -85,4 +86,5 @@ class Equations:
         return kept
 
     def preamble(self) -> str:
-        return f"#let equations = ({', '.join(f'{string(k)}: {string(v)}' for k, v in self.tags.items()) or ':'})\n"
+        entries = ", ".join(f"{string(label)}: {string(tag)}" for label, tag in self.tags.items())
+        return f"#let equations = ({entries or ':'})\n"

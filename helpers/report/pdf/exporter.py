@@ -23,7 +23,7 @@ class ExportFailed(ReportError, ConversionException):
 
 
 class TypstPDFExporter(TemplateExporter):
-    """Uses no Jinja template. It is a TemplateExporter because --no-input and its kin configure that class."""
+    """Uses no template. It is a TemplateExporter because --no-input and its kin configure that class."""
 
     export_from_notebook = "PDF via Typst"
     output_mimetype = "application/pdf"
@@ -43,7 +43,9 @@ class TypstPDFExporter(TemplateExporter):
         config.merge(Config({"TagRemovePreprocessor": tags}))
         return config
 
-    def chapter(self, nb: NotebookNode, name: str, folder: Path, prefix: str = "", resources: Any = None) -> Chapter:
+    def chapter(
+        self, nb: NotebookNode, name: str, folder: Path, prefix: str = "", resources: Any = None
+    ) -> Chapter:
         nb = copy.deepcopy(nb)
         for number, cell in enumerate(nb.cells, start=1):  # messages count the cells as the author sees them
             cell.metadata.setdefault("source_number", number)

@@ -13,7 +13,15 @@ from .. import ReportError
 from .literals import colour, string
 from .tex import Environment, Tree, argument, optional_argument, split, take, unparse
 
-FONTS = {r"\rm": "rm", r"\bf": "bf", r"\it": "it", r"\cal": "cal", r"\sf": "sf", r"\tt": "tt", r"\frak": "frak"}
+FONTS = {
+    r"\rm": "rm",
+    r"\bf": "bf",
+    r"\it": "it",
+    r"\cal": "cal",
+    r"\sf": "sf",
+    r"\tt": "tt",
+    r"\frak": "frak",
+}
 TEXT_COMMANDS = {r"\text", r"\mbox", r"\textrm", r"\textbf", r"\textit", r"\texttt", r"\textsf"}
 # Pandoc spaces these as relations, and hangs their scripts in the wrong place.
 BARS = {r"\|": "‖", r"\Vert": "‖", "|": "|", r"\vert": "|"}
@@ -51,7 +59,7 @@ class Formulas:
         return rf"\operatorname{{{self.name(typst=typst)}}}"
 
     def rows(self, body: Tree) -> list[list[Tree]]:
-        rows = []
+        rows: list[list[Tree]] = []
         for row in split(body, "\\\\"):
             rest = deque(row)
             if rows and row[:1] == ["["]:
@@ -61,7 +69,10 @@ class Formulas:
 
     def lines(self, rows: list[list[Tree]], separator: str = " \\ ", style: str = "{}") -> str:
         return separator.join(
-            " & ".join(("quad " if c and c % 2 == 0 else "") + style.format(self.add(cell)) for c, cell in enumerate(row))
+            " & ".join(
+                ("quad " if c and c % 2 == 0 else "") + style.format(self.add(cell))
+                for c, cell in enumerate(row)
+            )
             for row in rows
         )
 
@@ -144,7 +155,9 @@ class Formulas:
     def array(self, columns: str, rows: list[list[Tree]]) -> str:
         """Pandoc would drop the rules, and splice the rows into the formula around them."""
         across = [i for i, row in enumerate(rows) if r"\hline" in row[0]]
-        down = sorted({len(re.findall("[lcr]", columns[:i])) for i, sign in enumerate(columns) if sign in "|:"})
+        down = sorted(
+            {len(re.findall("[lcr]", columns[:i])) for i, sign in enumerate(columns) if sign in "|:"}
+        )
         cells = [[[node for node in cell if node != r"\hline"] for cell in row] for row in rows]
         if len(cells) > 1 and len(cells[-1]) == 1 and all(node == " " for node in cells[-1][0]):
             cells.pop()  # it held only the bottom rule
@@ -156,10 +169,16 @@ class Formulas:
 
     def translate(self) -> None:
         pending = [piece for piece in self.pieces if piece.tex and piece.tex.strip()]
-        for piece, typst in zip(pending, pandoc([piece.tex or "" for piece in pending], self.prefix), strict=True):
+        for piece, typst in zip(
+            pending, pandoc([piece.tex or "" for piece in pending], self.prefix), strict=True
+        ):
             if typst.startswith("\\$") or FOREIGN_CODE.search(STRING_OR_ESCAPE.sub("", typst)):
-                shown = re.sub(rf"\\operatorname{{{self.prefix}\d+}}", "…", " ".join((piece.tex or "").split()))
-                raise ReportError(f"{piece.place}: cannot typeset {shown[:200]} ({complaint(piece.tex or '')})")
+                shown = re.sub(
+                    rf"\\operatorname{{{self.prefix}\d+}}", "…", " ".join((piece.tex or "").split())
+                )
+                raise ReportError(
+                    f"{piece.place}: cannot typeset {shown[:200]} ({complaint(piece.tex or '')})"
+                )
             # A piece may hold one brace of a pair, which Typst would try to match.
             typst = re.sub(rf"({STRING_OR_ESCAPE.pattern})|[{{}}]", lambda m: m[1] or "\\" + m[0], typst)
             piece.typst = typst.removeprefix("$").removesuffix("$").lstrip(" ")
@@ -174,7 +193,9 @@ class Formulas:
 def run_pandoc(blocks: list[list[dict]]) -> subprocess.CompletedProcess:
     document = {"pandoc-api-version": [1, 23], "meta": {}, "blocks": [{"t": "Para", "c": b} for b in blocks]}
     command = [pypandoc.get_pandoc_path(), "--sandbox", "--from=json", "--to=typst", "--wrap=none"]
-    return subprocess.run(command, input=json.dumps(document), capture_output=True, encoding="utf-8", check=True)
+    return subprocess.run(
+        command, input=json.dumps(document), capture_output=True, encoding="utf-8", check=True
+    )
 
 
 def math_node(tex: str) -> dict:

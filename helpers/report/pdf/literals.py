@@ -20,7 +20,9 @@ def prose(value: str) -> str:
         if run in ("", " ", "'", '"'):
             markup.append(run)
         else:
-            markup.append(f"#{string(run)}" if " " in run or len(run) < LONG_WORD else f"#breakable({string(run)})")
+            markup.append(
+                f"#{string(run)}" if " " in run or len(run) < LONG_WORD else f"#breakable({string(run)})"
+            )
     return "".join(markup)
 
 

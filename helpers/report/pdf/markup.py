@@ -31,7 +31,10 @@ def math_pattern(backslash: str, skip: str) -> re.Pattern:
     )
 
 
-CODE = r"(?P<code>^[ >]*(?P<fence>~~~+|```+)[^`\n]*\n.*?^[ >]*(?P=fence)|(?P<ticks>`++)(?:(?!\n\s*\n).)+?(?P=ticks)) |"
+CODE = r"""(?P<code>
+    ^[ >]*(?P<fence>~~~+|```+)[^`\n]*\n.*?^[ >]*(?P=fence)
+    | (?P<ticks>`++)(?:(?!\n\s*\n).)+?(?P=ticks)
+) |"""
 MATH_IN_MARKDOWN, MATH_IN_TEXT = math_pattern(r"\\\\", CODE), math_pattern(r"\\", "")
 
 
@@ -71,7 +74,9 @@ def style_of(element: Tag) -> dict[str, str]:
 def from_html(source: str) -> Tag:
     body = tree(source)
     for text in body(string=MATH_IN_TEXT):
-        if not text.find_parent(VERBATIM) and not text.find_parent(class_=["tex2jax_ignore", "mathjax_ignore"]):
+        if not text.find_parent(VERBATIM) and not text.find_parent(
+            class_=["tex2jax_ignore", "mathjax_ignore"]
+        ):
             text.replace_with(*tree(with_formulas(str(text))).contents)
     return body
 
@@ -109,7 +114,9 @@ def from_markdown(source: str) -> Tag:
         else:
             text.replace_with(*tree(re.sub(rf"{key}(\d+)x", as_formula, html.escape(text))).contents)
     for element in body(["a", "img"]):
-        element.attrs.update({name: as_typed(str(element[name])) for name in ("href", "src") if element.get(name)})
+        element.attrs.update(
+            {name: as_typed(str(element[name])) for name in ("href", "src") if element.get(name)}
+        )
     return body
 
 

@@ -63,7 +63,9 @@ class Outputs:
         ours = metadata.get(KEY, {})
         if ours.get("screen_only"):
             return
-        data = {mime: value if mime.endswith("json") else "".join(value) for mime, value in bundle.items()}
+        data: dict[str, Any] = {
+            mime: value if mime.endswith("json") else "".join(value) for mime, value in bundle.items()
+        }
         image = next((mime for mime in IMAGES if mime in data), None)
         if WIDGET in data and not image and data[WIDGET]["model_id"] in self.widget_state:
             yield from self.widget(data[WIDGET]["model_id"])
@@ -91,8 +93,8 @@ class Outputs:
             return from_latex(data["text/latex"])
         if image:
             body = tree("<center><img></center>")
-            sizes = {side: str(size[side]) for side in ("width", "height") if side in size}
-            body("img")[0].attrs = {"src": data_uri(image, data[image]), **sizes}
+            body("img")[0].attrs = {side: str(size.get(side)) for side in ("width", "height")}
+            body("img")[0]["src"] = data_uri(image, data[image])
             return body
         if "application/json" in data:
             return verbatim(json.dumps(data["application/json"], indent=2, ensure_ascii=False), "output")

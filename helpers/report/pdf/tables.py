@@ -26,7 +26,9 @@ def lay_out(rows: list[Tag]) -> Grid:
         for cell in row(["td", "th"], recursive=False):
             while (r, c) in covering:
                 c += 1
-            below = [i for i in range(r, min(r + span(cell, "rowspan"), len(rows))) if rows[i].parent is row.parent]
+            below = [
+                i for i in range(r, min(r + span(cell, "rowspan"), len(rows))) if rows[i].parent is row.parent
+            ]
             covering |= {(i, j): cell for i in below for j in range(c, c + span(cell, "colspan"))}
     width = max((c + 1 for _, c in covering), default=0)
     return [[covering.get((r, c)) for c in range(width)] for r in range(len(rows))]
@@ -37,7 +39,10 @@ def widths(column: tuple[Tag | None, ...]) -> tuple[float, float]:
     least = natural = 1.0
     for cell in filter(None, column):
         words = [
-            min(sum(1.7 if c in "MWmw@%" or c > "\u2e80" else 1.3 if c.isupper() else 1 for c in word), 1.7 * LONG_WORD)
+            min(
+                sum(1.7 if c in "MWmw@%" or c > "\u2e80" else 1.3 if c.isupper() else 1 for c in word),
+                1.7 * LONG_WORD,
+            )
             * (0.6 if text.parent and text.parent.name == "tex" else 1)
             for text in cell.strings
             for word in text.split()
@@ -79,14 +84,18 @@ def table(element: Tag, content: Callable[[Tag], str]) -> str:
     grid = lay_out(rows)
     if not grid or not grid[0]:
         return ""
-    head = len(element.select(":scope > thead > tr")) or int(len(rows) > 1 and not rows[0].td and not rows[0].select("[rowspan]"))
+    head = len(element.select(":scope > thead > tr")) or int(
+        len(rows) > 1 and not rows[0].td and not rows[0].select("[rowspan]")
+    )
     index_columns = next((c for c, cell in enumerate(grid[-1]) if cell is None or cell.name != "th"), 0)
     least, natural = zip(*map(widths, zip(*grid, strict=True)), strict=True)
     parts = []
     for columns in column_groups(list(least), index_columns):
         spare = max(PAGE_WIDTH - sum(least[c] for c in columns), 0)
         wanted = sum((natural[c] - least[c]) ** 0.7 for c in columns) or 1
-        shares = "".join(f"{least[c] + spare * (natural[c] - least[c]) ** 0.7 / wanted:.1f}fr, " for c in columns)
+        shares = "".join(
+            f"{least[c] + spare * (natural[c] - least[c]) ** 0.7 / wanted:.1f}fr, " for c in columns
+        )
         lines = [row_cells(grid, r, columns, content) for r in range(len(grid))]
         body = "\n".join(lines[head:])
         parts.append(f"#ruled(({shares}), ({''.join(lines[:head])}), {head}, {len(rows)},\n{body})")

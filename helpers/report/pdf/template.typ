@@ -58,22 +58,21 @@
 #let link-to(name, words) = context if query(label(name)).len() == 1 { link(label(name), words) } else { words }
 #let rule() = line(length: 100%, stroke: 0.5pt + luma(170))
 #let aside(body) = text(9pt, fill: muted, body)
-#let check-note(body) = block(above: 0.5em, width: 100%, align(right, aside(body)))
+#let check-note(body) = block(
+  above: 0.25em, below: 0.9em, width: 100%, height: 0.4em, place(right + top, text(8pt, fill: muted, body)),
+)
 #let quotation(body) = block(inset: (left: 1em, y: 0.3em), stroke: (left: 1.5pt + luma(190)), body)
 #let answer(body) = layout(room => block(
   width: 100%, inset: (x: 10pt, y: 9pt), fill: rgb("#edf4f9"), stroke: (left: 2.5pt + accent), above: 1em, below: 1.1em,
   breakable: measure(body, width: room.width).height > 150pt, body,
 ))
 
-#let listing(source, kind, language, size: 8pt) = {
+#let ink = (comment: luma(105), string: rgb("#1d6b3a"), number: rgb("#a8480b"), keyword: rgb("#7a2a8c"), name: accent)
+#let listing(kind, size: 8pt, body) = {
   set par(justify: false, leading: 0.5em)
-  show raw: set text(size: size, hyphenate: false)
-  show raw.line: it => if it.text.contains(regex("\S{50}")) { show regex("\S"): box; it } else { it }
-  block(
-    width: 100%, inset: 5pt, above: 0.7em, below: 0.7em,
-    fill: (code: luma(247), error: rgb("#fdeeee")).at(kind, default: none),
-    raw(source, block: true, lang: if language == "" { none } else { language }),
-  )
+  set text(font: "DejaVu Sans Mono", size: size, hyphenate: false, ligatures: false, overhang: false)
+  let fill = (code: luma(247), error: rgb("#fdeeee")).at(kind, default: none)
+  block(width: 100%, inset: 5pt, above: 0.7em, below: 0.7em, fill: fill, body)
 }
 
 #let picture(file, width, height) = box(width: if type(width) == ratio { width } else { auto }, layout(room => {
@@ -139,9 +138,10 @@
 
 #let results(body) = {
   heading(depth: 2, outlined: false, bookmarked: true)[Results]
-  set text(10pt)
-  set par(justify: false, leading: 0.5em, spacing: 0.75em)
-  set list(marker: none, indent: 0pt, body-indent: 0pt, spacing: 0.62em)
+  set text(10.5pt)
+  set par(justify: false, leading: 0.55em, spacing: 1.25em)
+  set list(marker: none, indent: 0pt, body-indent: 0pt, spacing: 0.8em)
+  show list: set block(above: 0.8em)
   body
 }
 
@@ -171,5 +171,5 @@
 
 #let source-file(name, source) = {
   heading(depth: 3, outlined: false, bookmarked: true, raw(name))
-  listing(source, "source", "python", size: 7.5pt)
+  listing("source", size: 7.5pt, source)
 }

@@ -19,7 +19,8 @@ BUILT_IN_MACROS = r"""
 \def\tiny{} \def\scriptsize{} \def\footnotesize{} \def\small{} \def\normalsize{} \def\large{} \def\Large{}
 \def\LARGE{} \def\huge{} \def\Huge{} \def\scriptstyle{} \def\scriptscriptstyle{} \def\cr{\\} \def\newline{\\}
 \def\cfrac{\dfrac} \def\LaTeX{\text{LaTeX}} \def\TeX{\text{TeX}} \def\Bbb{\mathbb} \def\space{\ }
-\def\hdashline{\hline} \def\thinspace{\,} \def\enspace{\;} \def\mathclap#1{#1} \def\nobreak{} \def\negthinspace{\!}
+\def\hdashline{\hline} \def\thinspace{\,} \def\enspace{\;} \def\mathclap#1{#1} \def\nobreak{}
+\def\negthinspace{\!}
 """
 
 
@@ -129,7 +130,8 @@ class Macros:
         return done
 
     def substitute(self, body: Tree, values: list[Tree]) -> Tree:
-        slots, result = {f"#{i}": value for i, value in enumerate(values, start=1)}, []
+        slots = {f"#{i}": value for i, value in enumerate(values, start=1)}
+        result: Tree = []
         for node in body:
             result += [self.substitute(node, values)] if isinstance(node, list) else slots.get(node, [node])
         self.budget -= len(result) + 1

@@ -1,0 +1,37 @@
+# Each target creates .venv on first use. Inside a conda environment, pass BIN=$CONDA_PREFIX/bin instead.
+PYTHON ?= python3
+BIN ?= .venv/bin
+ENVIRONMENT := $(if $(filter .venv/bin,$(BIN)),.venv/installed)
+
+.PHONY: report test check lab bench refresh
+
+report: $(ENVIRONMENT)  ## build/report.pdf, and each assignment's PDF and zip
+	$(BIN)/course-report build $(ARGS)
+
+test: check  ## lint, types and every test, with a real build of the report
+	$(BIN)/pytest $(ARGS)
+
+check: $(ENVIRONMENT)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+lab: $(ENVIRONMENT)
+	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter lab --notebook-dir=. notebooks/start.ipynb $(ARGS)
+
+bench: $(ENVIRONMENT)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+refresh: $(ENVIRONMENT)  ## store one clean run's outputs in notebooks/ and figures/
+	$(BIN)/course-report build
+	for folder in notebooks/*/; do \
+		name=$$(basename "$$folder"); [ -d "build/$$name" ] || continue; \
+		cp "build/$$name"/*.ipynb "$$folder" && rm -rf "figures/$$name" || exit 1; \
+		[ ! -d "build/$$name/figures" ] || cp -R "build/$$name/figures" "figures/$$name"; \
+	done
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet -c constraints.txt -e '.[dev]'
+	touch $@
