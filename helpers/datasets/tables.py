@@ -1,6 +1,7 @@
 """A table of numbers from text, however a spreadsheet or a script saved it."""
 
 import csv
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -44,10 +45,10 @@ def fields(line: str, separator: str | None) -> list[str]:
 
 def is_data(line: str) -> bool:
     """Mostly numbers, and not the 0, 1, 2, ... with which pandas heads unnamed columns."""
-    cells = fields(line, separator_of(line))
+    cells = re.findall(rf'[^{SEPARATORS}\s"]+', line)  # any separator, so a damaged row is no title
     numbers = [cell for cell in cells if is_number(cell)]
     counting = len(numbers) > 20 and numbers in ([str(i + s) for i in range(len(numbers))] for s in (0, 1))
-    return 2 * len(numbers) > len(cells) and not counting and not line.startswith("#")
+    return 3 * len(numbers) > 2 * len(cells) and not counting and not line.startswith("#")
 
 
 def filled_lines(path: Path) -> Iterator[tuple[int, str]]:

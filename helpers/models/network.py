@@ -9,7 +9,7 @@ import numpy as np
 from .cross_entropy import cross_entropy
 
 Weights = list[np.ndarray]
-BATCH = 256
+BATCH, RATE = 256, 0.2
 
 
 def forward(weights: Weights, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -68,7 +68,7 @@ def train(
     batches = [[array.take(rows, axis=1) for array in (inputs, targets, shares)] for rows in batch_rows]
     for step in range(steps):
         gradients = backpropagate(weights, *batches[step % len(batches)])
-        rate = 0.2 * (1 - step / steps) * (1 - 0.9 ** (step + 1)) ** 0.5 / (1 - 0.8 ** (step + 1))
+        rate = RATE * (1 - step / steps) * (1 - 0.9 ** (step + 1)) ** 0.5 / (1 - 0.8 ** (step + 1))
         for layer, gradient, mean, square in zip(weights, gradients, means, squares, strict=True):
             mean += 0.2 * (gradient - mean)
             square += 0.1 * (gradient**2 - square)

@@ -102,14 +102,14 @@ class Kernels:
             cause = ""
         except RuntimeError:  # nbclient's DeadKernelError is one
             cause = "the kernel died; it was killed or ran out of memory"
-        for cell in notebook.cells:
+        started = [cell for cell in notebook.cells if cell.metadata.papermill.start_time]
+        if started and (cause or started[-1].metadata.papermill.exception):
+            cell = started[-1]
             errors = [output for output in cell.get("outputs", []) if output.output_type == "error"]
-            status = cell.metadata.papermill.status
-            if cell.metadata.papermill.exception or (cause and status in ("running", "failed")):
-                cause = f"{errors[0].ename}: {errors[0].evalue}" if errors else cause
-                first_line = cell.source.strip().partition("\n")[0][:70]
-                number = cell.metadata.get("source_number", "of parameters")
-                raise ReportError(f"{question.name}, cell {number} ({first_line})\n  {cause}")
+            cause = f"{errors[0].ename}: {errors[0].evalue}" if errors else cause
+            first_line = cell.source.strip().partition("\n")[0][:70]
+            number = cell.metadata.get("source_number", "of parameters")
+            raise ReportError(f"{question.name}, cell {number} ({first_line})\n  {cause}")
         if cause:
             raise ReportError(f"{question.name}: {cause}")
         return notebook

@@ -113,7 +113,7 @@ class Algebra:
             rf"\begin{{aligned}} {body} \end{{aligned}}",
             tag,
             lead,
-            f'\n\n<small class="check">{note}</small>',
+            f' <small class="check">{note}</small>',
         )
 
     def show(self, tex: str, tag: str, lead: str, note: str) -> None:

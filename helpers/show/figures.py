@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import matplotlib as mpl
@@ -60,15 +61,25 @@ def figure(drawing: Any, name: str, caption: str, live: dict[str, Any] | None = 
 def confusion_heatmap(
     matrix: np.ndarray, rows: Sequence[Any], columns: Sequence[Any], style: str = "d"
 ) -> Any:
-    """Rows are predictions and columns true classes. Only the mistakes are shaded."""
+    """Rows are predictions and columns true classes. Mistakes are shaded, and right answers bold."""
     import seaborn  # slow to import, and only this needs it
 
     ax = axes(height=0.6 + 0.27 * len(rows), width=4.4)
     mistakes = matrix * [[row != column for column in columns] for row in rows]
     labels = {"xticklabels": list(columns), "yticklabels": list(rows)}
     seaborn.heatmap(
-        mistakes, annot=matrix, fmt=style, cmap="Oranges", cbar=False, linewidths=0.5, ax=ax, **labels
+        mistakes,
+        annot=matrix,
+        fmt=style,
+        cmap=seaborn.light_palette("#F0A050", as_cmap=True),
+        cbar=False,
+        annot_kws={"color": "black"},
+        linewidths=0.5,
+        ax=ax,
+        **labels,
     )
+    for entry, (row, column) in zip(ax.texts, product(rows, columns), strict=True):
+        entry.set_fontweight("bold" if row == column else "normal")
     ax.set(xlabel="true class", ylabel="predicted class")
     ax.tick_params(length=0, rotation=0)
     return ax

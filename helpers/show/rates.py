@@ -28,7 +28,9 @@ def compared(first: np.ndarray, second: np.ndarray, name: str) -> str:
     """How outcomes compare with those of `name` on the same rows, by McNemar's exact test at the 5% level."""
     wins, losses = int((first & ~second).sum()), int((second & ~first).sum())
     if wins == losses:
-        return f"level with {name}"
-    clear = binomtest(wins, wins + losses).pvalue < 0.05
+        return f"level with {name} on these {len(first):,} examples"
+    p_value = binomtest(wins, wins + losses).pvalue
     gap = f"{100 * abs(wins - losses) / len(first):.2f} points {'above' if wins > losses else 'below'}"
-    return f"{gap} {name}, a gap {'too large to be chance' if clear else 'that could be chance'}"
+    test = "McNemar's " + ("$p < 0.001$" if p_value < 0.001 else f"$p = {p_value:.3f}$")
+    verdict = "too large to be chance" if p_value < 0.05 else "that could be chance"
+    return f"{gap} {name}, a gap {verdict} ({test})"

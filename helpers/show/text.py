@@ -58,7 +58,9 @@ def table(rows: Any, name: str, caption: str) -> None:
     )
     columns = list(rows[0])
     numeric = [
-        all(re.fullmatch(r"([-−–+\d.,% ±]|of|none|\$[\d. ]*(\\times )?10\^.*)*", str(row[c])) for row in rows)
+        all(
+            re.fullmatch(r"([-−–+\d.,% ±]|of|none|\$[\d. ]*(.\\times.)?10\^.*)*", str(row[c])) for row in rows
+        )
         for c in columns
     ]
     lines = [columns, ["--:" if right else ":--" for right in numeric]]
@@ -81,7 +83,7 @@ def rounded(value: float) -> str:
     if value == 0 or abs(value) >= 0.001:
         return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
     digits, power = f"{value:.1e}".split("e")
-    return f"${digits} \\times 10^{{{int(power)}}}$".replace("$1.0 \\times ", "$")
+    return f"${digits}{{\\times}}10^{{{int(power)}}}$".replace("$1.0{\\times}", "$")
 
 
 def vector(values: Iterable[Any]) -> str:

@@ -149,6 +149,8 @@ class Elements:
                 return f"#listing({string(kind)})[{highlighted(node.get_text().rstrip(), language)}]"
             case "code" | "tt" | "kbd" | "samp":
                 return f"#raw({string(node.get_text())})"
+            case "p" if node.find("small", class_="check"):
+                return f"#block(breakable: false, width: 100%, below: 0.6em)[{self.content(node)}]"
             case "p" if leads_on(node):
                 return f"#block(sticky: true, width: 100%, par[{self.content(node)}])"
             case "br":

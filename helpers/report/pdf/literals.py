@@ -15,7 +15,7 @@ def string(value: str) -> str:
 
 def prose(value: str) -> str:
     """Markup for running text: white space collapses as in HTML, quotes curl, and long words can break."""
-    markup = []
+    markup, value = [], re.sub(r"(?<=\d)'(?=s\b)", "’", value)  # Typst would read 1's as feet
     for run in re.split(rf"""(^ | $|['"]|[^ '"]{{{LONG_WORD},}})""", re.sub(r"[ \t\r\n\f]+", " ", value)):
         if run in ("", " ", "'", '"'):
             markup.append(run)

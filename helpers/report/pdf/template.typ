@@ -28,6 +28,7 @@
   set list(indent: 0.6em)
   set enum(indent: 0.6em)
   show math.equation: set text(size: 0.95em)
+  set math.mat(column-gap: 0.9em)
   show link: set text(fill: accent)
   show heading: set text(fill: accent, hyphenate: false)
   show heading: set par(justify: false)
@@ -58,9 +59,7 @@
 #let link-to(name, words) = context if query(label(name)).len() == 1 { link(label(name), words) } else { words }
 #let rule() = line(length: 100%, stroke: 0.5pt + luma(170))
 #let aside(body) = text(9pt, fill: muted, body)
-#let check-note(body) = block(
-  above: 0.25em, below: 0.9em, width: 100%, height: 0.4em, place(right + top, text(8pt, fill: muted, body)),
-)
+#let check-note(body) = block(above: 0.3em, width: 100%, align(right, text(8pt, fill: muted, body)))
 #let quotation(body) = block(inset: (left: 1em, y: 0.3em), stroke: (left: 1.5pt + luma(190)), body)
 #let answer(body) = layout(room => block(
   width: 100%, inset: (x: 10pt, y: 9pt), fill: rgb("#edf4f9"), stroke: (left: 2.5pt + accent), above: 1em, below: 1.1em,

@@ -1,0 +1,41 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import ROOT, course_report
+
+import helpers
+
+settings.register_profile(
+    "quick",
+    max_examples=40,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def mnist():
+    return helpers.load_mnist()
+
+
+@pytest.fixture(scope="session")
+def course_data():
+    folder = Path(os.environ.get("COURSE_DATA", ROOT.parent / "shared" / "course-data"))
+    if not folder.is_dir():
+        pytest.skip("the courses' own files cannot ship; set COURSE_DATA to their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def full_build(tmp_path_factory):
+    """The real report, from the full data."""
+    output = tmp_path_factory.mktemp("report")
+    result = course_report("build", "-o", output, cwd=ROOT)
+    assert result.returncode == 0, result.stderr
+    assert "warning" not in result.stderr
+    return output

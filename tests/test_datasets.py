@@ -1,0 +1,252 @@
+import gzip
+import io
+import json
+import shutil
+import struct
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import ROOT
+
+from helpers import LogisticRegression, Perceptron, load_mnist, load_newsgroups, split_rows
+from helpers.datasets import mnist as mnist_module
+from helpers.datasets.files import DataError
+
+
+def idx(array):
+    return (
+        struct.pack(f">HBB{array.ndim}I", 0, 8, array.ndim, *array.shape) + array.astype(np.uint8).tobytes()
+    )
+
+
+def text(rows, separator=" "):
+    return "".join(separator.join(map(str, np.atleast_1d(row))) + "\n" for row in rows).encode()
+
+
+def jsonl(X, y, split="train"):
+    rows = (
+        {"image": (x / 255).tolist(), "label": int(label), "split": split}
+        for x, label in zip(X, y, strict=True)
+    )
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+def npz(**arrays):
+    np.savez(buffer := io.BytesIO(), **arrays)
+    return buffer.getvalue()
+
+
+def first(X, y):
+    return np.column_stack([y, X])
+
+
+def pair(X, y, images, labels):
+    return {images: idx(X.reshape(-1, 28, 28)), labels: idx(y)}
+
+
+FORMS = {
+    "jsonl": lambda X, y: {"d.jsonl": jsonl(X, y)},
+    "jsonl.gz": lambda X, y: {"mnist_rowmajor.jsonl.gz": gzip.compress(jsonl(X, y))},
+    "unzipped but still named gz": lambda X, y: {"d.jsonl.gz": jsonl(X, y)},
+    "text pair": lambda X, y: {"mnist_data.txt": text(X), "mnist_labels.txt": text(y)},
+    "idx": lambda X, y: pair(X, y, "train-images-idx3-ubyte", "train-labels-idx1-ubyte"),
+    "dotted idx": lambda X, y: pair(X, y, "train-images.idx3-ubyte", "Train-Labels.idx1-ubyte"),
+    "idx in folders": lambda X, y: pair(
+        X,
+        y,
+        "train-images-idx3-ubyte/train-images.idx3-ubyte",
+        "train-labels-idx1-ubyte/train-labels.idx1-ubyte",
+    ),
+    "label first": lambda X, y: {"d.csv": text(first(X, y), ",")},
+    "label last": lambda X, y: {"d.txt": text(np.column_stack([X, y]))},
+    "pandas": lambda X, y: {"d.csv": pd.DataFrame(X).assign(Label=y).to_csv().encode()},
+    "numbered header": lambda X, y: {"d.csv": pd.DataFrame(first(X, y)).to_csv(index=False).encode()},
+    "spreadsheet": lambda X, y: {
+        "D.CSV": b"\xef\xbb\xbfDigits, 2024;;\r\n;;\r\n"
+        + text(first(X / 255, y), ";").replace(b".", b",").replace(b"\n", b";\r\n\r\n")
+    },
+    "keras": lambda X, y: {"mnist.npz": npz(x_train=X.reshape(-1, 28, 28), y_train=y)},
+}
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder / next(iter(files))
+
+
+@pytest.fixture(scope="module")
+def digits(mnist):
+    return (255 * mnist.X_train[:300]).round().astype(np.uint8), mnist.y_train[:300]
+
+
+def test_built_in_mnist_has_the_published_counts(mnist):
+    assert mnist.is_mnist and mnist.X_train.shape == (60_000, 784) and mnist.X_train.max() == 1
+    assert np.bincount(mnist.y_test).tolist() == [980, 1135, 1032, 1010, 982, 892, 958, 1028, 974, 1009]
+
+
+def test_built_in_mnist_is_verified(tmp_path, monkeypatch):
+    copy = shutil.copytree(ROOT / "data" / "mnist", tmp_path / "mnist")
+    assert load_mnist(copy).is_mnist
+    images = bytearray(gzip.decompress((copy / "t10k-images-idx3-ubyte.gz").read_bytes()))
+    images[5000] ^= 1
+    (copy / "t10k-images-idx3-ubyte.gz").write_bytes(images)
+    assert not load_mnist(copy).is_mnist
+    monkeypatch.setattr(mnist_module, "BUILT_IN", copy)
+    with pytest.raises(DataError, match="checksums"):
+        load_mnist()
+
+
+@pytest.mark.parametrize("form", FORMS)
+@given(rows=st.lists(st.integers(0, 299), min_size=1, max_size=4))
+def test_every_form_gives_the_same_arrays(form, rows, digits, mnist, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("form")
+    file = write(folder, FORMS[form](digits[0][rows], digits[1][rows]))
+    for data in (load_mnist(file), load_mnist(folder)):
+        np.testing.assert_array_equal(data.X_train, mnist.X_train[rows], strict=True)
+        np.testing.assert_array_equal(data.y_train, mnist.y_train[rows], strict=True)
+        assert data.X_test.shape == (0, 784) and not data.is_mnist
+
+
+@pytest.mark.parametrize("form", FORMS)
+@given(where=st.floats(0, 1, exclude_max=True), byte=st.none() | st.integers(0, 255))
+def test_a_cut_or_mutated_file_is_refused_or_still_valid(form, where, byte, digits, tmp_path_factory):
+    files = FORMS[form](digits[0][:2], digits[1][:2])
+    name, content = next(iter(files.items()))
+    at = int(where**2 * len(content))  # headers are at the start
+    files[name] = content[:at] if byte is None else content[:at] + bytes([byte]) + content[at + 1 :]
+    try:
+        data = load_mnist(write(tmp_path_factory.mktemp("damaged"), files))
+    except DataError as error:
+        assert "damaged" in str(error) and "\n" not in str(error)
+    else:
+        assert 0 <= data.X_train.min() <= data.X_train.max() <= 1 and set(data.y_train) <= set(range(10))
+        assert len(data.X_train) == len(data.y_train) and (byte is None or len(data.y_train) == 2)
+
+
+def test_splits_are_kept(digits, tmp_path_factory):
+    X, y = digits[0][:5], digits[1][:5]
+    for files in (
+        {"d.jsonl": jsonl(X[3:], y[3:], "Test") + jsonl(X[:3], y[:3])},
+        {"mnist_train.csv": text(first(X, y)[:3], ","), "mnist_test.csv": text(first(X, y)[3:], ",")},
+        {"m.npz": npz(x_train=X[:3], y_train=y[:3], x_test=X[3:], y_test=y[3:])},
+    ):
+        data = load_mnist(write(tmp_path_factory.mktemp("split"), files).parent).with_test_set(0)
+        assert (data.y_train.tolist(), data.y_test.tolist(), data.held_out) == ([5, 0, 4], [1, 9], False)
+
+
+def with_cell(rows, value):
+    cells = rows.astype(object)
+    cells[2, 10] = value
+    return text(cells, ",")
+
+
+def boastful_npz():
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(
+        header, {"descr": "|u1", "fortran_order": False, "shape": (10**12, 784)}
+    )
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("x_train.npy", header.getvalue())
+    return buffer.getvalue()
+
+
+FAULTS = {
+    r"d.gz: the file is cut off": lambda X, y: {"d.gz": gzip.compress(jsonl(X, y))[:-200]},
+    r"d.csv: this is a saved web page": lambda X, y: {"d.csv": b"\n<!DOCTYPE html><title>404</title>"},
+    r"d.csv, line 6: the row has 3 values": lambda X, y: {"d.csv": text(first(X, y), ",") + b"1,2,3\n"},
+    r"labels.txt: there are 5 images but 4 labels": lambda X, y: {
+        "data.txt": text(X),
+        "labels.txt": text(y[:4]),
+    },
+    r"line 3, pixel 10: nan is not": lambda X, y: {"d.csv": with_cell(first(X, y), "NaN")},
+    r"line 3, pixel 10: 256 is not a whole number": lambda X, y: {"d.csv": with_cell(first(X, y), 256)},
+    r"line 3, pixel 10: 7 is not a number from 0 to 1": lambda X, y: {
+        "d.csv": with_cell(first(X / 255, y), 7)
+    },
+    r"line 3, column 11: 'x' is not a number": lambda X, y: {"d.csv": with_cell(first(X, y), "x")},
+    r"line 1: the label 15.* is not a digit": lambda X, y: {"d.jsonl": jsonl(X, y + 10)},
+    r"line 1: the split is 'dev'": lambda X, y: {"d.jsonl": jsonl(X, y, "dev")},
+    r"mnist.pkl.gz: this is a pickle": lambda X, y: {"mnist.pkl.gz": gzip.compress(b"\x80\x02]q\x00.")},
+    r"too many; the limit": lambda X, y: {
+        "images": struct.pack(">4I", 0x803, 2**31, 28, 28),
+        "labels": idx(y),
+    },
+    r"x_train.npy: its size does not fit": lambda X, y: {"m.npz": boastful_npz()},
+    r"first column or the last": lambda X, y: {"d.csv": text(np.zeros((2, 785), int), ",")},
+}
+
+
+@pytest.mark.parametrize("message", FAULTS)
+def test_faults_name_the_file_the_place_and_the_cause(message, digits, tmp_path):
+    with pytest.raises(DataError, match=message):
+        load_mnist(write(tmp_path, FAULTS[message](digits[0][:5], digits[1][:5])))
+
+
+@given(st.lists(st.integers(0, 9), min_size=30, max_size=200), st.integers(0, 9))
+def test_a_split_is_a_stratified_partition(labels, seed):
+    labels = np.array(labels)
+    kept, held = split_rows(labels, 1 / 3, seed)
+    assert sorted([*kept, *held]) == list(range(len(labels))) and set(labels[kept]) == set(labels)
+    assert np.abs(np.bincount(labels[held], minlength=10) - np.bincount(labels, minlength=10) / 3).max() <= 1
+
+
+def test_built_in_newsgroups_have_the_courses_shape():
+    data = load_newsgroups()
+    assert (data.X_train.shape, data.X_test.shape, len(set(data.vocabulary))) == (
+        (3000, 819),
+        (1000, 819),
+        819,
+    )
+    assert set(data.y_train) == set(data.y_test) == {1, 2, 3, 4, 5, 6}
+
+
+def test_newsgroups_of_any_vocabulary_and_classes(tmp_path):
+    files = {
+        "PA3Train.txt": b"0 1 2 3\r\n4 0 0 6 \r\n",
+        "pa3test.txt": b"1,1,1,6",
+        "pa3dictionary.txt": b"nan \nnull\n1",
+    }
+    data = load_newsgroups(write(tmp_path, files).parent)
+    assert (data.X_train.tolist(), data.y_train.tolist()) == ([[0, 1, 2], [4, 0, 0]], [3, 6])
+    assert data.vocabulary.tolist() == ["nan", "null", "1"]
+    for change, message in (
+        ({"pa3dictionary.txt": b"one\ntwo\n"}, "has 2 words, but the posts count 3"),
+        ({"pa3test.txt": b"1 -1 1 6"}, "line 1, column 2: -1 is not a word count"),
+        ({"pa3test.txt": b"1 1 1 7"}, "7 is not a label"),
+    ):
+        with pytest.raises(DataError, match=message):
+            load_newsgroups(write(tmp_path, files | change).parent)
+
+
+def test_the_courses_files_give_both_hints(course_data):
+    data = load_newsgroups(course_data / "newsgroups-two-class")
+    X, y = data.X_train, data.y_train == 1
+    assert (Perceptron(1, fit_intercept=False).fit(X, y).predict(X) != y).sum() == 45
+    assert (LogisticRegression(0.001, 2, fit_intercept=False).fit(X, y).predict(X) != y).sum() == 542
+
+
+def test_the_courses_windows_dictionary(course_data, tmp_path):
+    for file in [
+        *(course_data / "newsgroups-six-class-test").iterdir(),
+        course_data / "newsgroups-two-class/pa3train.txt",
+    ]:
+        shutil.copyfile(file, tmp_path / file.name)
+    data = load_newsgroups(tmp_path)
+    assert (
+        data.vocabulary.tolist() == load_newsgroups(course_data / "newsgroups-two-class").vocabulary.tolist()
+    )
+    assert len(data.y_test) == 1000
+
+
+def test_the_courses_digit_samples(course_data, mnist):
+    np.testing.assert_array_equal(
+        load_mnist(course_data / "mnist-samples/mnist_train_100.csv").X_train, mnist.X_train[:100]
+    )
+    zeros = course_data / "mnist-samples/label_last_100.txt"
+    np.testing.assert_array_equal((255 * load_mnist(zeros).X_train).round(), np.loadtxt(zeros)[:, :-1])

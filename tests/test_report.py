@@ -1,0 +1,170 @@
+"""The real notebooks, through each way in which people run them."""
+
+import json
+import shlex
+import sys
+import sysconfig
+import zipfile
+
+import nbformat
+import numpy as np
+import pytest
+from support import BIN, ROOT, course_report, open_pdf, pdf_text, run
+
+from helpers import load_model
+
+pytestmark = pytest.mark.slow
+ASSIGNMENTS = ["cmsc678-a2", "cmsc678-hw2", "cse151-pa3", "sta414-hw2", "eece5644-hw3"]
+
+
+def results_in(folder):
+    return json.loads((folder / "results.json").read_text("utf-8"))
+
+
+def prose_of(notebook):
+    outputs = [output for cell in nbformat.read(notebook, 4).cells for output in cell.get("outputs", [])]
+    return " ".join(output.data.get("text/markdown", "") for output in outputs if "data" in output)
+
+
+def build(*arguments, cwd):
+    result = course_report("build", *arguments, cwd=cwd)
+    assert result.returncode == 0, result.stderr
+    return cwd / "build"
+
+
+def test_headline_numbers(full_build):
+    results = results_in(full_build)
+    assert len(results) == 14
+    assert results["cmsc678-a2/q1-perceptron-by-hand"]["with_bias"]["mistake"]["weights"] == [1, 2.5, 3]
+    experiments = results["cmsc678-a2/q4-perceptron-experiments"]
+    assert experiments["dev_accuracy"][experiments["winner"]] >= 0.993
+    assert results["cmsc678-a2/q5-test-set"]["configuration"] == experiments["winner"]
+    assert results["sta414-hw2/q2-gda"]["test_accuracy"] == 0.8665
+    assert (
+        results["sta414-hw2/q2-gda"]["softmax_test_accuracy"]
+        == results["sta414-hw2/q1-softmax-regression"]["test_accuracy"]
+    )
+    mlp = results["eece5644-hw3/q1-mlp-order-selection"]
+    assert 0.1 < mlp["optimal_error"] < 0.2 and mlp["test_error"]["5000"] - mlp["optimal_error"] < 0.005
+
+
+def test_the_saved_model_scores_what_the_report_says(full_build, mnist):
+    model = load_model(full_build / "cmsc678-a2/models/final-perceptron.npz")
+    assert (
+        model.score(mnist.X_test, mnist.y_test)
+        == results_in(full_build)["cmsc678-a2/q5-test-set"]["test_accuracy"]
+    )
+
+
+def test_the_pdfs(full_build):
+    for name in ASSIGNMENTS:
+        assert "Contents" in pdf_text(full_build / f"{name}.pdf", slice(1))
+    front = pdf_text(full_build / "report.pdf", slice(1))
+    assert "86.65%" in front and "EECE5644Homework3" in front and "Contents" not in front
+    answers, _, appendix = pdf_text(full_build / "cse151-pa3.pdf", slice(1, None)).partition("Appendix")
+    assert "Figure1.2." in answers and not any(raw in answers for raw in ("\\", "$", "**", "import"))
+    assert "classOneVsAll" in appendix and "classGDA" not in appendix
+    with open_pdf(full_build / "report.pdf") as document:
+        assert len(list(document.doc.get_outlines())) > 60
+
+
+def test_stored_notebooks_hold_one_clean_run():
+    for path in ROOT.glob("notebooks/*/q*.ipynb"):
+        cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+        assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1)), path
+        assert cells[0].metadata.tags == ["parameters"]
+        assert all(output.output_type == "display_data" for cell in cells for output in cell.outputs), path
+        assert f"({path.parent.name}/{path.name})" in (ROOT / "notebooks/start.ipynb").read_text("utf-8")
+
+
+def test_other_data_points_and_seed(mnist, tmp_path):
+    np.savetxt(
+        tmp_path / "few.csv", np.column_stack([mnist.y_train[:120], 255 * mnist.X_train[:120]]), "%.0f", ","
+    )
+    points = ["-p", "points", "[[0,0],[1,1],[0,1],[1,0]]", "-p", "labels", "[1,1,-1,-1]"]
+    output = build(
+        "cmsc678-a2",
+        "cmsc678-hw2",
+        "sta414-hw2",
+        *points,
+        "-p",
+        "mnist_path",
+        "few.csv",
+        "-p",
+        "seed",
+        "3",
+        cwd=tmp_path,
+    )
+    assert results_in(output)["cmsc678-hw2/q1-perceptron-trace"]["mistake"]["outcome"] == "cycles"
+    assert "no line at all separates" in prose_of(output / "cmsc678-a2/q1-perceptron-by-hand.ipynb")
+    final = prose_of(output / "cmsc678-a2/q5-test-set.ipynb")
+    assert "few.csv" in final and "held out" in final and "MNIST" not in final and "SVM" not in final
+
+
+def test_the_courses_newsgroups_reproduce_the_hints(course_data, tmp_path):
+    output = build("cse151-pa3", "-p", "newsgroups_path", course_data / "newsgroups-two-class", cwd=tmp_path)
+    numbers = results_in(output)["cse151-pa3/q1-newsgroups"]
+    assert numbers["perceptron_error"]["1"]["train"] == pytest.approx(45 / 1090)
+    assert numbers["logistic_error"]["2"]["train"] == pytest.approx(542 / 1090)
+    assert "Both hints are reproduced" in prose_of(output / "cse151-pa3/q1-newsgroups.ipynb")
+
+
+def test_plain_papermill(tmp_path):
+    def papermill(name, *options):
+        return run(BIN / "papermill", ROOT / "notebooks" / name, "out.ipynb", *options, cwd=tmp_path)
+
+    points = ["-p", "points", "[[-1,1],[-1,-1],[0.5,0.5],[1,-1],[0.5,-1]]", "-p", "labels", "[1,-1,1,1,-1]"]
+    assert papermill("cmsc678-hw2/q1-perceptron-trace.ipynb", *points).returncode == 0
+    assert "converges to $(1, 5/2, 3)$" in prose_of(tmp_path / "out.ipynb")
+    assert "Run q4-perceptron-experiments.ipynb first" in papermill("cmsc678-a2/q5-test-set.ipynb").stderr
+
+
+def environment_with(source, folder):
+    """Installs the project alone into a new environment that borrows this one's libraries, offline."""
+    assert run(sys.executable, "-m", "venv", "--without-pip", folder).returncode == 0
+    site = next(folder.glob("lib/python*/site-packages"))
+    (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    offline = ["--no-deps", "--no-build-isolation", "--no-index", "--ignore-installed"]
+    result = run(folder / "bin/python", "-m", "pip", "install", *offline, *source)
+    assert result.returncode == 0, result.stderr
+    return site
+
+
+def test_a_zip_reruns_elsewhere_with_the_same_results(full_build, tmp_path):
+    with zipfile.ZipFile(full_build / "cmsc678-a2.zip") as archive:
+        assert {"cmsc678-a2/models/final-perceptron.npz", "cmsc678-a2/cmsc678-a2.pdf"} <= set(
+            archive.namelist()
+        )
+        archive.extractall(tmp_path)
+    project = tmp_path / "cmsc678-a2"
+    environment_with(["-e", project], project / ".venv")
+    assert (
+        str(project)
+        in run(project / ".venv/bin/python", "-c", "import helpers; print(helpers)", cwd=tmp_path).stdout
+    )
+    command = next(
+        line for line in (project / "README.md").read_text().splitlines() if "course-report build" in line
+    )
+    result = run(*shlex.split(command), "--jobs", "1", cwd=project)
+    assert result.returncode == 0, result.stderr
+    assert results_in(project / "build") == results_in(project)
+
+
+def test_a_wheel_builds_outside_the_checkout(full_build, tmp_path):
+    assert (
+        run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT).returncode
+        == 0
+    )
+    site = environment_with(tmp_path.glob("*.whl"), tmp_path / "venv")
+    bundled = site / "helpers" / "_bundled"
+    before = {path: path.stat().st_mtime_ns for path in bundled.rglob("*")}
+    (empty := tmp_path / "empty").mkdir()
+    result = run(tmp_path / "venv/bin/course-report", "build", "cse151-pa3", "eece5644-hw3", cwd=empty)
+    assert result.returncode == 0, result.stderr
+    assert results_in(empty / "build").items() <= results_in(full_build).items()
+    assert run(tmp_path / "venv/bin/course-report", "init", "copy", cwd=empty).returncode == 0
+    assert (
+        len(list(empty.glob("copy/notebooks/*/q*.ipynb"))) == 14
+        and len(list(bundled.glob("data/mnist/*.gz"))) == 4
+    )
+    assert {path: path.stat().st_mtime_ns for path in bundled.rglob("*")} == before
