@@ -1,1 +1,1 @@
-
+"""Speed and memory, as ratios from one run: python -m benchmarks [SUITE ...]."""

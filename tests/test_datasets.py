@@ -64,6 +64,14 @@ FORMS = {
     "label first": lambda X, y: {"d.csv": text(first(X, y), ",")},
     "label last": lambda X, y: {"d.txt": text(np.column_stack([X, y]))},
     "pandas": lambda X, y: {"d.csv": pd.DataFrame(X).assign(Label=y).to_csv().encode()},
+    "sorted columns": lambda X, y: {
+        "d.csv": pd.DataFrame(X)
+        .add_prefix("p")
+        .assign(label=y)
+        .sort_index(axis=1)
+        .to_csv(index=False)
+        .encode()
+    },
     "numbered header": lambda X, y: {"d.csv": pd.DataFrame(first(X, y)).to_csv(index=False).encode()},
     "spreadsheet": lambda X, y: {
         "D.CSV": b"\xef\xbb\xbfDigits, 2024;;\r\n;;\r\n"
@@ -171,6 +179,7 @@ FAULTS = {
     },
     r"line 3, column 11: 'x' is not a number": lambda X, y: {"d.csv": with_cell(first(X, y), "x")},
     r"line 1: the label 15.* is not a digit": lambda X, y: {"d.jsonl": jsonl(X, y + 10)},
+    r"line 1, column 1: '#REF!' is not": lambda X, y: {"d.csv": b"#REF!" + text(first(X, y), ",")[1:]},
     r"line 1: the split is 'dev'": lambda X, y: {"d.jsonl": jsonl(X, y, "dev")},
     r"mnist.pkl.gz: this is a pickle": lambda X, y: {"mnist.pkl.gz": gzip.compress(b"\x80\x02]q\x00.")},
     r"too many; the limit": lambda X, y: {

@@ -1,6 +1,7 @@
 """Readers for the forms that MNIST comes in. Each gives checked pixels in [0, 1] and labels 0 to 9."""
 
 import math
+import re
 import struct
 from collections.abc import Callable
 from pathlib import Path
@@ -105,9 +106,7 @@ def is_centred(pixels: np.ndarray) -> bool:
 
 
 def label_is_first(table: Table) -> bool:
-    """The header tells. Failing that, the label is the end that isn't blank, as a digit's corners are."""
-    if table.header and {table.header[0], table.header[-1]} & LABEL_NAMES:
-        return table.header[0] in LABEL_NAMES
+    """Without a header, the label is the end that isn't blank, as a digit's corners are."""
     first, last = np.nan_to_num(table.values[:, [0, -1]].T)
     if first.any() != last.any():
         return bool(first.any())
@@ -126,9 +125,15 @@ def read_labelled_table(path: Path) -> Digits:
         raise DataError(
             path, f"a row must be {PIXELS} pixels and a label, not {width} values", table.place(0)
         )
-    label, pixels = (0, slice(1, None)) if label_is_first(table) else (-1, slice(-1))
+    named = [column for column, name in enumerate(table.header) if name in LABEL_NAMES]
+    label = named[0] if named else 0 if label_is_first(table) else PIXELS
+    pixels = [column for column in range(width) if column != label]
+    # Names such as pixel12 or 3x14 give the order, which a tool that sorts the columns may have changed.
+    numbers = [[int(number) for number in re.findall(r"\d+", name)] for name in table.header]
+    if numbers and all(numbers[column] for column in pixels):
+        pixels.sort(key=numbers.__getitem__)
     y = digit_labels(path, table.values[:, label], table.place)
-    return Digits(unit_pixels(path, table.values[:, pixels], table.place), y)
+    return Digits(unit_pixels(path, table.values.take(pixels, axis=1), table.place), y)
 
 
 def read_keras(path: Path) -> list[Digits]:

@@ -61,7 +61,7 @@ def read_file(path: Path) -> list[Digits]:
         start = stream.read(256).lstrip(b"\xef\xbb\xbf \t\r\n")
     if start.startswith(b"PK"):
         return read_keras(path)
-    if start.startswith(b"{"):
+    if start.startswith((b"{", b"[")) or ".json" in path.name.lower():
         return read_jsonl(path)
     folder = path.parent.parent if pair_name(path.parent) == pair_name(path) else path.parent
     partners = [

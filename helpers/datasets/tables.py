@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -48,7 +49,7 @@ def is_data(line: str) -> bool:
     cells = re.findall(rf'[^{SEPARATORS}\s"]+', line)  # any separator, so a damaged row is no title
     numbers = [cell for cell in cells if is_number(cell)]
     counting = len(numbers) > 20 and numbers in ([str(i + s) for i in range(len(numbers))] for s in (0, 1))
-    return 3 * len(numbers) > 2 * len(cells) and not counting and not line.startswith("#")
+    return 3 * len(numbers) > 2 * len(cells) and not counting
 
 
 def filled_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -58,12 +59,12 @@ def filled_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def parse_rows(path: Path, rows: list[tuple[int, str]], separator: str | None, width: int) -> np.ndarray:
-    try:
-        values = np.loadtxt([line for _, line in rows], np.float32, None, separator, quotechar='"', ndmin=2)
-        if values.shape == (len(rows), width):
-            return values
-    except ValueError:
-        pass
+    texts = [line for _, line in rows]
+    for dtype in (np.int32, np.float32):  # whole numbers parse several times faster
+        with suppress(ValueError):
+            values = np.loadtxt(texts, dtype, None, separator, quotechar='"', ndmin=2)
+            if values.shape == (len(rows), width):
+                return values.astype(np.float32)
     for number, line in rows:
         cells = fields(line, separator)
         if len(cells) != width:
@@ -89,17 +90,18 @@ def read_table(path: Path, decimal_comma: bool = False) -> Table:
             raise DataError(path, "the file holds no row of numbers")
         separator = separator_of(first[1])
         width = len(fields(first[1], separator))
-        rows, blocks, numbers = chain([first], lines), [], []
+        rows, parsed, numbers = chain([first], lines), bytearray(), []
         if decimal_comma and separator != ",":
             rows = chain((number, line.replace(",", ".")) for number, line in rows)
         while block := list(islice(rows, 500)):
             numbers += [number for number, _ in block]
             check_size(path, len(numbers), width)
-            blocks.append(parse_rows(path, block, separator, width))
+            parsed += parse_rows(path, block, separator, width).tobytes()
         header = fields(above[-1][1].lstrip("# ").lower(), separator) if above else []
     except csv.Error as error:
         raise DataError(path, f"this is not a table of numbers ({error})") from None
-    table = Table(path, np.concatenate(blocks), np.array(numbers), header if len(header) == width else [])
+    values = np.frombuffer(parsed, np.float32).reshape(-1, width)
+    table = Table(path, values, np.array(numbers), header if len(header) == width else [])
     if width > 1 and table.header and table.header[0] in INDEX_NAMES:
         table.values, table.header = table.values[:, 1:], table.header[1:]
     return table

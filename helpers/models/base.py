@@ -11,6 +11,8 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
 
+from .blocks import over_blocks
+
 # Single precision is kept, since it halves the memory and time for images. All else becomes double.
 FLOATS = (np.float64, np.float32)
 
@@ -62,7 +64,10 @@ class ScoringClassifier(Classifier):
     intercept_: np.ndarray
 
     def class_scores(self, X: ArrayLike) -> np.ndarray:
-        return new_rows(self, X) @ self.coef_.T + self.intercept_
+        X = new_rows(self, X)
+        return (
+            np.concatenate(list(over_blocks(lambda rows: X[rows] @ self.coef_.T, len(X)))) + self.intercept_
+        )
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         winners = self.class_scores(X).argmax(axis=1)

@@ -57,7 +57,7 @@ def with_formulas(text: str) -> str:
 def tree(source: str) -> Tag:
     """Parsed as a browser would, with the rules of any <style> moved onto the elements they select."""
     soup = BeautifulSoup(f"<body>{source}", "html5lib")
-    sheets = "".join(style.get_text() for style in soup("style") if not style.find_parent("svg"))
+    sheets = "".join(style.string or "" for style in soup("style") if not style.find_parent("svg"))
     for rule in reversed(tinycss2.parse_stylesheet(sheets, skip_comments=True, skip_whitespace=True)):
         if rule.type == "qualified-rule":
             with suppress(SelectorSyntaxError, NotImplementedError):  # a browser ignores these too

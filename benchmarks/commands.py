@@ -1,0 +1,71 @@
+"""Whole commands. The LaTeX peer needs xelatex and inkscape, and is left out without them."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nbformat
+import pypandoc
+
+from helpers.paths import PROJECT
+
+from .measure import row, sampling, seconds, timed
+
+SAMPLE = PROJECT / "tests/fixtures/export-cases/sample-homework.ipynb"
+HAS_LATEX = shutil.which("xelatex") and shutil.which("inkscape")
+
+
+def wall_time(folder: Path, *command: Any, budget: float = 0.01) -> float:
+    tools = [Path(sys.executable).parent, Path(pypandoc.get_pandoc_path()).parent, os.environ["PATH"]]
+    settings = os.environ | {"PATH": os.pathsep.join(map(str, tools))}
+    arguments = list(map(str, command))
+    return timed(
+        lambda: subprocess.run(arguments, cwd=folder, env=settings, check=True, capture_output=True), budget
+    )[0]
+
+
+def compare(name: str, ours: float, peer: float | None = None) -> None:
+    row(name, seconds(ours), *((seconds(peer), f"{peer / ours:.1f}×") if peer else ("", "")))
+
+
+def export(folder: Path) -> None:
+    command = ["jupyter-nbconvert", SAMPLE, "--output-dir", folder, "--to"]
+    ours = wall_time(folder, *command, "typst-pdf", budget=10)
+    peer = wall_time(folder, *command, "pdf", budget=20) if HAS_LATEX else None
+    start = wall_time(folder, "jupyter-nbconvert", "--version", budget=8)
+    compare("export the sample notebook", ours, peer)
+    compare("the same, less nbconvert's own start-up", ours - start, peer and peer - start)
+
+
+def one_after_another(folder: Path) -> float:
+    total = 0.0
+    for notebook in sorted(folder.glob("notebooks/*/*.ipynb")):
+        total += wall_time(folder, "papermill", notebook, "peer.ipynb")
+        total += wall_time(folder, "jupyter-nbconvert", "--to", "pdf", "peer.ipynb")
+    return total
+
+
+def run() -> None:
+    row("command", "ours", "peer", "ratio", header=True)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        compare("--help", wall_time(folder, "course-report", "--help", budget=1))
+        export(folder)
+        wall_time(folder, "course-report", "init", ".")
+        with sampling(lambda sizes: max(sizes[1:], default=0)) as samples:  # also fills numba's cache
+            wall_time(folder, "course-report", "build")
+        compare(
+            "the whole build",
+            wall_time(folder, "course-report", "build"),
+            one_after_another(folder) if HAS_LATEX else None,
+        )
+        path = min(folder.glob("notebooks/*/*.ipynb"))
+        notebook = nbformat.read(path, 4)
+        notebook.cells[0].source += "\n\nAn edit."
+        nbformat.write(notebook, path)
+        compare("--reuse after a prose edit", wall_time(folder, "course-report", "build", "--reuse"))
+    print(f"\nLargest kernel: {max(samples) / 1e9:.1f} GB")
