@@ -46,7 +46,7 @@ def choose(page, *labels):
 def test_run_slide_and_export(lab, tmp_path):
     browser_path = shutil.which("chromium")
     require(browser_path, "chromium on the PATH")
-    expect.set_options(timeout=90_000)
+    expect.set_options(timeout=40_000)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=browser_path).new_page(
             viewport={"width": 1300, "height": 4200}
@@ -65,7 +65,7 @@ def test_run_slide_and_export(lab, tmp_path):
         expect(picture).not_to_have_attribute("src", still)
         expect(picture).not_to_have_js_property("naturalWidth", 0)
         page.screenshot(path=tmp_path / "lab.png")
-        with page.expect_download(timeout=90_000) as download:
+        with page.context.expect_event("download") as download:
             choose(page, "File", "Save and Export Notebook As", "Typst-pdf")
         download.value.save_as(tmp_path / "exported.pdf")
     text = pdf_text(tmp_path / "exported.pdf")

@@ -22,7 +22,6 @@ def explore(draw: Callable[..., Any], name: str, caption: str, **choices: Iterab
             options=[(f"{value:.3g}" if isinstance(value, float) else str(value), value) for value in values],
             value=defaults[key].default,
             description=key.replace("_", " "),
-            continuous_update=False,
             style={"description_width": "7em"},
             layout={"width": "32em"},
         )
