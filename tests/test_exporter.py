@@ -190,6 +190,12 @@ def test_attributes_and_mathematics_are_never_run_as_typst():
     assert pdf_text(export(html, r'$\text{"#panic()"}$', rf"$$x \tag{{{bait}}}$$")).count("panic") == 2
 
 
+def test_outputs_of_other_tools(caplog):
+    colab = showing({"application/vnd.google.colaboratory.intrinsic+json": {}, "text/plain": "'text'"})
+    assert pdf_text(export(colab, showing({"text/html": "<!-- $x$ -->shown"}))) == "'text'shown1"
+    assert "cell 1: an output of type" in caplog.text
+
+
 def test_cells_out_of_order_warn(caplog):
     export(new_code_cell("a", execution_count=2), new_code_cell("b", execution_count=1))
     assert "cell 2: it ran out of order" in caplog.text

@@ -56,7 +56,10 @@ def test_run_slide_and_export(lab, tmp_path):
         notebook = page.locator(
             ".jp-NotebookPanel:not(.lm-mod-hidden)", has_text="Question 1: A perceptron trace"
         )
-        expect(notebook.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")).to_be_visible()
+        expect(notebook.locator(".jp-Toolbar-kernelName")).to_contain_text("Python 3")
+        status = page.locator("#jp-main-statusbar")
+        expect(status).to_contain_text("q1-perceptron-trace.ipynb")
+        expect(status).to_contain_text("| Idle")  # Run is ignored until the kernel has connected
         choose(page, "Run", "Run All Cells")
         picture = notebook.locator("img.widget-image")
         expect(picture).to_be_visible()

@@ -1,5 +1,6 @@
 """The real notebooks, through each way in which people run them."""
 
+import inspect
 import json
 import shlex
 import sys
@@ -12,6 +13,8 @@ import pytest
 from support import BIN, ROOT, course_report, open_pdf, pdf_text, run
 
 from helpers import load_model
+from helpers.show import sliders
+from helpers.show.figures import as_svg
 
 pytestmark = pytest.mark.slow
 ASSIGNMENTS = ["cmsc678-a2", "cmsc678-hw2", "cse151-pa3", "sta414-hw2", "eece5644-hw3"]
@@ -117,6 +120,30 @@ def test_plain_papermill(tmp_path):
     assert papermill("cmsc678-hw2/q1-perceptron-trace.ipynb", *points).returncode == 0
     assert "converges to $(1, 5/2, 3)$" in prose_of(tmp_path / "out.ipynb")
     assert "Run q4-perceptron-experiments.ipynb first" in papermill("cmsc678-a2/q5-test-set.ipynb").stderr
+
+
+@pytest.mark.parametrize(
+    "path",
+    [path for path in sorted(ROOT.glob("notebooks/*/q*.ipynb")) if "explore(" in path.read_text("utf-8")],
+    ids=lambda path: path.stem,
+)
+def test_every_slider_redraws_at_both_ends(path, mnist, tmp_path, monkeypatch):
+    def move_sliders(draw, name, caption, **choices):
+        for key, values in choices.items():
+            assert inspect.signature(draw).parameters[key].default in values
+            ends = [as_svg(draw(**{key: list(values)[end]})) for end in (0, -1)]
+            moved.append(ends[0] != ends[1])
+
+    moved, scope = [], {}
+    labels = np.where(np.arange(2500) % 9, mnist.y_train[:2500], 0)  # some wrong, for pages of mistakes
+    np.savez(tmp_path / "few.npz", x_train=mnist.X_train[:2500], y_train=labels)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sliders, "explore", move_sliders)
+    for cell in nbformat.read(path, 4).cells:
+        if cell.cell_type == "code":
+            exec(cell.source, scope)
+            scope.update(mnist_path="few.npz", repeats=1, sweep_repeats=2)
+    assert moved and all(moved)
 
 
 def environment_with(source, folder):

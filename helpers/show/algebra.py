@@ -1,7 +1,6 @@
 """Derivations that sympy checks. The reader's formula and sympy's come from the same line of text."""
 
 import ast
-import math
 import operator
 from itertools import product
 from typing import Any
@@ -128,7 +127,7 @@ class Algebra:
         return self.sizes[name]
 
     def free_indices(self, node: ast.AST) -> set[str]:
-        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("Sum", "Prod"):
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "Sum":
             return self.free_indices(node.args[0]) - {ast.unparse(node.args[1])}
         if isinstance(node, ast.Name):
             return {node.id} & set(self.ranges)
@@ -157,9 +156,9 @@ class Algebra:
                 return -self.value(operand, at)
             case ast.BinOp(left, sign, right):
                 return OPERATORS[type(sign)](self.value(left, at), self.value(right, at))
-            case ast.Call(ast.Name("Sum" | "Prod" as kind), [term, ast.Name(index)]):
+            case ast.Call(ast.Name("Sum"), [term, ast.Name(index)]):
                 first, *rest = (self.value(term, at | {index: i}) for i in self.values_of(index))
-                return sum(rest, first) if kind == "Sum" else math.prod(rest, start=first)
+                return sum(rest, first)
             case ast.Call(ast.Name(function), arguments) if function in FUNCTIONS:
                 return FUNCTIONS[function](*(self.value(argument, at) for argument in arguments))
         raise ValueError(f"Algebra cannot evaluate {ast.unparse(node)}.")

@@ -64,7 +64,7 @@ def confusion_heatmap(
     """Rows are predictions and columns true classes. Mistakes are shaded, and right answers bold."""
     import seaborn  # slow to import, and only this needs it
 
-    ax = axes(height=0.6 + 0.27 * len(rows), width=4.4)
+    ax = axes(height=0.55 + 0.22 * len(rows), width=4.4)
     mistakes = matrix * [[row != column for column in columns] for row in rows]
     labels = {"xticklabels": list(columns), "yticklabels": list(rows)}
     seaborn.heatmap(

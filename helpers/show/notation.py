@@ -57,9 +57,9 @@ class Notation:
     def call(self, function: str, arguments: list[ast.expr]) -> tuple[str, int]:
         first, last = arguments[0], self.tex(arguments[-1])
         match function:
-            case "Sum" | "Prod":
+            case "Sum":
                 limits = f"_{{{last}=1}}^{{{self.ranges[ast.unparse(arguments[1])]}}}"
-                return f"\\{function.lower()}{limits} {self.factor(first)}", PREFIX
+                return rf"\sum{limits} {self.factor(first)}", PREFIX
             case "log":
                 bare = self.printed(first)[1] in (PREFIX, FRACTION, ATOM) and isinstance(first, ast.Call)
                 return rf"\log {self.tex(first, PREFIX if bare else FRACTION)}", PREFIX

@@ -74,6 +74,8 @@ def style_of(element: Tag) -> dict[str, str]:
 def from_html(source: str) -> Tag:
     body = tree(source)
     for text in body(string=MATH_IN_TEXT):
+        if text.PREFIX:  # a comment
+            continue
         if not text.find_parent(VERBATIM) and not text.find_parent(
             class_=["tex2jax_ignore", "mathjax_ignore"]
         ):

@@ -101,7 +101,10 @@ class Outputs:
         if WIDGET in data:
             self.warn("a widget's state is not saved, so only its description is printed; try --execute")
         elif unknown := sorted(set(data) - {"text/plain"}):
-            raise ReportError(f"a PDF cannot show an output of type {unknown[0]}; {NO_STILL}")
+            # Jupyter, too, falls back on the text, unless that is only an object's name.
+            if re.fullmatch(r"\s*(<.*>|[\w.]+\(.*\))?\s*", data.get("text/plain", ""), re.DOTALL):
+                raise ReportError(f"a PDF cannot show an output of type {unknown[0]}; {NO_STILL}")
+            self.warn(f"an output of type {unknown[0]} is printed as plain text")
         return verbatim(last_frame(data.get("text/plain", "")), "output")
 
     def widget(self, model_id: str) -> Iterator[Tag]:

@@ -22,7 +22,7 @@
 
 #let book(title, author, body) = {
   set document(title: title, author: author)
-  set page("us-letter", margin: (x: 1.15in, y: 1in), numbering: "1", header: running-head(title))
+  set page("us-letter", margin: (x: 1.15in, top: 0.9in, bottom: 0.8in), numbering: "1", header: running-head(title))
   set text(font: ("Libertinus Serif", "New Computer Modern Math", "DejaVu Sans Mono"), size: 11pt, lang: "en")
   set par(justify: true, leading: 0.62em, spacing: 0.95em)
   set list(indent: 0.6em)
