@@ -1,5 +1,6 @@
 import json
 import logging
+import re
 import shutil
 from itertools import combinations
 
@@ -7,15 +8,19 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+import typst
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib._mathtext_data import tex2uni
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output, new_raw_cell
 from support import BIN, FIXTURES, open_pdf, pdf_text, require, run, squeezed
 
+from helpers import GDA
 from helpers.report import ReportError
 from helpers.report.escaping import plain
-from helpers.report.pdf.document import installed_fonts
+from helpers.report.pdf.document import TEMPLATE, installed_fonts
 from helpers.report.pdf.exporter import TypstPDFExporter
+from helpers.report.pdf.pandoc import to_typst
 
 FOLDER = FIXTURES / "export-cases"
 CASES = json.loads((FOLDER / "cases.json").read_text("utf-8"))
@@ -91,6 +96,7 @@ def table_cells(page):
         ),
         (r"\eqref{b} \begin{align}x&=1\\y&=2\nonumber\\z&=3\label{b}\end{align}", "(2)x=1(1)y=2z=3(2)"),
         (r"$$\begin{array}{c|c}1&2\\\hline 3&4\\\hline\end{array}$$", "1324"),  # by columns
+        (r"$\bigl\| x \bigr\| \Big\langle y \Big\rangle$", "‖x‖⟨y⟩"),
         (r"$\text{if $x$ holds}$", "ifxholds"),
         (r"costs \$5 and \$6, `$x$`, C:\dir\new #tag", r"costs$5and$6,$x$,C:\dir\new#tag"),
         ("    $indented$", "$indented$"),
@@ -102,6 +108,15 @@ def table_cells(page):
 )
 def test_markdown_and_mathematics(source, expected):
     assert pdf_text(export(source)).replace("\u200b", "") == expected + "1"  # the page number
+
+
+def test_every_common_symbol_prints():
+    symbols = [f"\\{name}" for name, code in tex2uni.items() if name.isalpha() and 0x2190 <= code <= 0x22FF]
+    known = [name for name, typst in zip(symbols, to_typst(symbols, "x"), strict=True) if typst[0] == "$"]
+    assert len(known) > 200
+    assert len(pdf_text(export(" ".join(f"${name}$" for name in known)))) >= len(known)
+    tex = r"$A \cap B \odot C \otimes_2 D \& \bigcap_i ⟦√⟧ \begin{Vmatrix}1\end{Vmatrix}$"
+    assert pdf_text(export(tex)) == "A∩B⊙C⊗2D&⋂i⟦√⟧‖1‖1"
 
 
 def test_scripts_sit_beside_a_norm_and_a_thin_negative_space_keeps_the_order():
@@ -194,6 +209,18 @@ def test_outputs_of_other_tools(caplog):
     colab = showing({"application/vnd.google.colaboratory.intrinsic+json": {}, "text/plain": "'text'"})
     assert pdf_text(export(colab, showing({"text/html": "<!-- $x$ -->shown"}))) == "'text'shown1"
     assert "cell 1: an output of type" in caplog.text
+
+
+def test_html_that_shows_nothing_falls_back_on_its_text():
+    html, plain_text = GDA(eps=2)._repr_html_(), "GDA(eps=2)"
+    style = showing({"text/html": "<style>p {}</style>", "text/plain": "<HTML object>"})
+    assert pdf_text(export(showing({"text/html": html, "text/plain": plain_text}), style)) == "GDA(eps=2)1"
+
+
+def test_the_template_hides_no_name_that_a_formula_could_use():
+    names = re.findall(r"(?m)^#let ([\w-]+)", TEMPLATE.read_text("utf-8"))
+    built_in = typst.Compiler(b"").eval("dictionary(math).keys()", format="json")
+    assert len(names) > 20 and not {*names, "equations"} & set(json.loads(built_in))
 
 
 def test_cells_out_of_order_warn(caplog):

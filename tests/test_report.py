@@ -157,13 +157,13 @@ def environment_with(source, folder):
     return site
 
 
-def test_a_zip_reruns_elsewhere_with_the_same_results(full_build, tmp_path):
-    with zipfile.ZipFile(full_build / "cmsc678-a2.zip") as archive:
-        assert {"cmsc678-a2/models/final-perceptron.npz", "cmsc678-a2/cmsc678-a2.pdf"} <= set(
-            archive.namelist()
-        )
+@pytest.mark.parametrize("name", ["cmsc678-a2", "eece5644-hw3"])  # with data and models, and with neither
+def test_a_zip_reruns_elsewhere_with_the_same_results(name, full_build, tmp_path):
+    with zipfile.ZipFile(full_build / f"{name}.zip") as archive:
         archive.extractall(tmp_path)
-    project = tmp_path / "cmsc678-a2"
+    project = tmp_path / name
+    assert (project / f"{name}.pdf").is_file()
+    assert (project / "models/final-perceptron.npz").is_file() == (name == "cmsc678-a2")
     environment_with(["-e", project], project / ".venv")
     assert (
         str(project)

@@ -21,7 +21,7 @@ NOT_SOURCES = {"__pycache__", "notebook-output", "_bundled"}
 def source_files(folder: Path, skip: Path | None = None) -> list[Path]:
     """The files below `folder`, less hidden ones, caches, build folders and `skip`."""
     found = []
-    for path in sorted(folder.iterdir(), key=natural_order):
+    for path in sorted(folder.glob("*"), key=natural_order):
         if path.name.startswith(".") or path.name in NOT_SOURCES or path == skip:
             continue
         if path.is_file():

@@ -14,7 +14,7 @@ from .equations import Equations
 from .listings import highlighted
 from .literals import colour, prose, string
 from .markup import style_of
-from .outputs import NO_STILL, data_uri
+from .outputs import NO_STILL, UNPRINTABLE, data_uri
 from .tables import table
 
 WRAPPERS = {
@@ -47,7 +47,6 @@ UNSEEN = {
     "caption",
     "figcaption",
 }  # captions are set with their owner
-UNPRINTABLE = {"iframe", "video", "audio", "canvas", "embed", "object", "math"}
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 
 
@@ -106,7 +105,7 @@ class Elements:
     def convert(self, node: Any) -> str:
         if not isinstance(node, Tag):
             return prose(node) if type(node) is NavigableString else ""
-        if node.name in UNSEEN or node.has_attr("hidden") or style_of(node).get("display") == "none":
+        if node.name in UNSEEN:
             return ""
         markup = self.element(node)
         if caption := caption_of(node):

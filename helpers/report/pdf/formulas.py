@@ -1,16 +1,14 @@
 """From TeX to Typst mathematics. Pandoc translates; this file covers what it refuses or would drop."""
 
-import json
 import re
 import secrets
-import subprocess
 from collections import deque
 from dataclasses import dataclass
-
-import pypandoc
+from unicodedata import category
 
 from .. import ReportError
 from .literals import colour, string
+from .pandoc import complaint, to_typst
 from .tex import Environment, Tree, argument, optional_argument, split, take, unparse
 
 FONTS = {
@@ -24,8 +22,13 @@ FONTS = {
 }
 TEXT_COMMANDS = {r"\text", r"\mbox", r"\textrm", r"\textbf", r"\textit", r"\texttt", r"\textsf"}
 # Pandoc spaces these as relations, and hangs their scripts in the wrong place.
-BARS = {r"\|": "‖", r"\Vert": "‖", "|": "|", r"\vert": "|"}
-SIZED = re.compile(r"\\[bB]igg?[lrm]?")
+BARS = dict.fromkeys([r"\|", r"\Vert", r"\lVert", r"\rVert"], "‖")
+BARS |= dict.fromkeys(["|", r"\vert", r"\lvert", r"\rvert"], "|")
+# Pandoc 3.9 writes these under names that Typst has since retired, and & as an alignment point.
+SYMBOL_NAMES = "cap Cap bigcap sqcap odot bigodot otimes bigotimes ominus circleddash llbracket rrbracket &"
+SYMBOLS = dict(zip((f"\\{name}" for name in SYMBOL_NAMES.split()), "∩⋒⋂⊓⊙⨀⊗⨂⊖⊝⟦⟧&", strict=True))
+MATRIX_BARS = {"matrix": "#none", "smallmatrix": "#none", "vmatrix": '"|"', "Vmatrix": '"‖"'}
+SIZES = {r"\big": 1.2, r"\Big": 1.8, r"\bigg": 2.4, r"\Bigg": 3.0}
 STACKS = {"aligned", "align", "split", "gathered", "gather", "eqnarray", "multline", "flalign", "equation"}
 # The only code that pandoc writes into mathematics. Anything else would have come from the notebook.
 FOREIGN_CODE = re.compile(r"#(?!(?:box|scale|h|hide)\(|(?:hide|box)\[|none\b|true\b|false\b)")
@@ -108,13 +111,16 @@ class Formulas:
                 tex += self.delimited(rest)
             elif node == r"\middle":
                 tex += self.embed(f"mid({self.delimiter(argument(rest), 'relation')})")
-            elif SIZED.fullmatch(node):
-                sign = unparse(argument(rest))
-                tex += f"{node} " + (r"\Vert " if sign == r"\|" else f"{sign} ")
+            elif node.rstrip("lrm") in SIZES:
+                role = {"l": "opening", "r": "closing", "m": "relation"}.get(node[-1], "normal")
+                height = SIZES[node.rstrip("lrm")]
+                tex += self.embed(f"lr({self.delimiter(argument(rest), role)}, size: #{height}em)")
             elif node == r"\!":  # pandoc backs up a whole em
                 tex += self.embed("#h(-0.167em)")
             elif node in BARS:
-                tex += self.embed(f"fence({string(BARS[node])})")
+                tex += self.embed(f"unspaced({string(BARS[node])})")
+            elif node in SYMBOLS or (len(node) == 1 and node > "\u2000" and category(node)[0] in "SP"):
+                tex += self.embed(f"#symbol({string(SYMBOLS.get(node, node))}) ")
             elif node == '"':
                 tex += "''"
             else:
@@ -138,21 +144,21 @@ class Formulas:
         return self.embed(f"lr({opening} {self.add(inside)} {self.delimiter(argument(rest), 'closing')})")
 
     def environment(self, node: Environment) -> str:
-        name, rest = node.name.rstrip("*"), deque(node.body)
+        name, rest = node.name.rstrip("*").replace("dcases", "cases"), deque(node.body)
         if name in ("alignat", "alignedat"):
             name, _ = "aligned", argument(rest)
         if name in STACKS:
             lines = self.lines(self.rows(list(rest)), ", ", "display({} zws)")
             return self.embed(f"vec(delim: #none, gap: #0.6em, {lines})")
-        if name in ("matrix", "smallmatrix"):
-            return self.array("c", self.rows(node.body))
+        if name in MATRIX_BARS:
+            return self.array("c", self.rows(node.body), MATRIX_BARS[name])
         if name == "array":
             return self.array(unparse(argument(rest)).replace(" ", ""), self.rows(list(rest)))
         column = r" & \quad " if name.endswith("cases") else " & "
         body = r" \\ ".join(column.join(map(self.rewrite, row)) for row in self.rows(node.body))
         return rf"\begin{{{name}}} {body} \end{{{name}}}"
 
-    def array(self, columns: str, rows: list[list[Tree]]) -> str:
+    def array(self, columns: str, rows: list[list[Tree]], bars: str = "#none") -> str:
         """Pandoc would drop the rules, and splice the rows into the formula around them."""
         across = [i for i, row in enumerate(rows) if r"\hline" in row[0]]
         down = sorted(
@@ -165,12 +171,14 @@ class Formulas:
         width = max(map(len, cells))
         rules = f"hline: {tuple(across)}, vline: {tuple(i for i in down if i <= width)}"
         side = "left" if set(columns) <= set("l|") else "center"
-        return self.embed(f"mat(delim: #none, align: #{side}, column-gap: #1em, augment: #({rules}), {body})")
+        return self.embed(
+            f"mat(delim: {bars}, align: #{side}, column-gap: #1em, augment: #({rules}), {body})"
+        )
 
     def translate(self) -> None:
         pending = [piece for piece in self.pieces if piece.tex and piece.tex.strip()]
         for piece, typst in zip(
-            pending, pandoc([piece.tex or "" for piece in pending], self.prefix), strict=True
+            pending, to_typst([piece.tex or "" for piece in pending], self.prefix), strict=True
         ):
             if typst.startswith("\\$") or FOREIGN_CODE.search(STRING_OR_ESCAPE.sub("", typst)):
                 shown = re.sub(
@@ -188,28 +196,3 @@ class Formulas:
             return self.fill(self.pieces[int(match[1] or match[2])].typst)
 
         return re.sub(rf'"{self.prefix}(\d+)"|op\("{self.prefix}(\d+)"[^)]*\)', piece, typst)
-
-
-def run_pandoc(blocks: list[list[dict]]) -> subprocess.CompletedProcess:
-    document = {"pandoc-api-version": [1, 23], "meta": {}, "blocks": [{"t": "Para", "c": b} for b in blocks]}
-    command = [pypandoc.get_pandoc_path(), "--sandbox", "--from=json", "--to=typst", "--wrap=none"]
-    return subprocess.run(
-        command, input=json.dumps(document), capture_output=True, encoding="utf-8", check=True
-    )
-
-
-def math_node(tex: str) -> dict:
-    return {"t": "Math", "c": [{"t": "DisplayMath"}, tex]}
-
-
-def pandoc(formulas: list[str], separator: str) -> list[str]:
-    if not formulas:
-        return []
-    mark = {"t": "Str", "c": f"{separator}end"}
-    output = run_pandoc([[math_node(tex), mark] for tex in formulas]).stdout
-    return [part.strip() for part in output.split(f"{separator}end")[:-1]]
-
-
-def complaint(tex: str) -> str:
-    found = re.search(r"unexpected .*", run_pandoc([[math_node(tex)]]).stderr)
-    return found[0].replace("unexpected control sequence", "unknown command") if found else "not valid TeX"

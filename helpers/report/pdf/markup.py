@@ -63,7 +63,9 @@ def tree(source: str) -> Tag:
             with suppress(SelectorSyntaxError, NotImplementedError):  # a browser ignores these too
                 for element in soup.select(tinycss2.serialize(rule.prelude)):
                     element["style"] = f"{tinycss2.serialize(rule.content)};{element.get('style', '')}"
-    return soup("body")[0]
+    for element in soup(lambda tag: tag.has_attr("hidden") or style_of(tag).get("display") == "none"):
+        element.extract()
+    return soup.body or BeautifulSoup("", "html5lib")("body")[0]
 
 
 def style_of(element: Tag) -> dict[str, str]:

@@ -16,6 +16,8 @@ from .markup import from_html, from_latex, from_markdown, tree, verbatim
 WIDGET = "application/vnd.jupyter.widget-view+json"
 IMAGES = ("image/svg+xml", "image/png", "image/jpeg", "image/gif", "image/webp")
 ANSI = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\].*?(?:\x07|\x1b\\)")
+ONLY_A_NAME = re.compile(r"\s*(<.*>|[\w.]+\((\.\.\.|\{.*\})\))?\s*", re.DOTALL)  # <Figure>, alt.Chart(...)
+UNPRINTABLE = {"iframe", "video", "audio", "canvas", "embed", "object", "math"}
 NO_STILL = "show a static picture instead, or tag the cell 'remove-output'"
 
 
@@ -82,11 +84,19 @@ class Outputs:
     def best_form(self, data: dict[str, Any], image: str | None, size: dict[str, Any]) -> Tag:
         if "text/html" in data:
             body = from_html(data["text/html"])
-            drawn_by_script = body.script and body.div and not body.find(["table", "img", "svg"])
-            if not drawn_by_script and not (image and body.find(["iframe", "canvas", "video"])):
-                return body
-            if not image:
+            by_script = body.script and body.div and not body.find(["table", "img", "svg"])
+            for unseen in body(["script", "style"]):
+                if not unseen.find_parent("svg"):
+                    unseen.extract()
+            is_blank = not body.get_text().strip() and not body.find(
+                ["img", "svg", "hr", "table", *UNPRINTABLE]
+            )
+            has_text = not ONLY_A_NAME.fullmatch(data.get("text/plain", ""))
+            if by_script and not image and not has_text:
                 raise ReportError(f"a script draws this output, and a PDF cannot run it; {NO_STILL}")
+            needs_other_form = by_script or is_blank or (image and body.find(list(UNPRINTABLE)))
+            if not (needs_other_form and (image or has_text)):
+                return body
         elif "text/markdown" in data:
             return from_markdown(data["text/markdown"])
         elif "text/latex" in data:
@@ -102,7 +112,7 @@ class Outputs:
             self.warn("a widget's state is not saved, so only its description is printed; try --execute")
         elif unknown := sorted(set(data) - {"text/plain"}):
             # Jupyter, too, falls back on the text, unless that is only an object's name.
-            if re.fullmatch(r"\s*(<.*>|[\w.]+\(.*\))?\s*", data.get("text/plain", ""), re.DOTALL):
+            if ONLY_A_NAME.fullmatch(data.get("text/plain", "")):
                 raise ReportError(f"a PDF cannot show an output of type {unknown[0]}; {NO_STILL}")
             self.warn(f"an output of type {unknown[0]} is printed as plain text")
         return verbatim(last_frame(data.get("text/plain", "")), "output")

@@ -1,5 +1,6 @@
 """HTML tables as Typst tables. One that is too wide to wrap is continued below, in groups of columns."""
 
+import re
 from collections.abc import Callable
 from itertools import groupby
 
@@ -71,7 +72,8 @@ def row_cells(grid: Grid, r: int, columns: list[int], content: Callable[[Tag], s
         elif r == 0 or grid[r - 1][c] is not cell:
             down = sum(row[c] is cell for row in grid[r : r + span(cell, "rowspan")])
             style = style_of(cell)
-            side = style.get("text-align", cell.get("align"))
+            is_number = re.fullmatch(r"[-+]?[\d.]+(e[-+]?\d+)?|NaN", cell.get_text().strip())
+            side = style.get("text-align", cell.get("align", "right" if is_number else None))
             options = f"colspan: {1 + len(others)}, rowspan: {down}"
             options += f", align: {side}" if side in ("left", "center", "right") else ""
             fill = colour(style.get("background-color", style.get("background", "")))

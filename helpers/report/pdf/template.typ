@@ -1,6 +1,6 @@
 // The look of every PDF, and the functions that elements.py, tables.py and equations.py call.
 
-#let accent = rgb("#0b5a8a")
+#let theme = rgb("#0b5a8a")
 #let muted = luma(95)
 #let part = state("part", none)  // the assignment, in the combined report
 #let head-level = state("head-level", 1)
@@ -29,8 +29,8 @@
   set enum(indent: 0.6em)
   show math.equation: set text(size: 0.95em)
   set math.mat(column-gap: 0.9em)
-  show link: set text(fill: accent)
-  show heading: set text(fill: accent, hyphenate: false)
+  show link: set text(fill: theme)
+  show heading: set text(fill: theme, hyphenate: false)
   show heading: set par(justify: false)
   show heading: it => {
     set text(size: (17pt, 13pt, 11pt).at(it.depth - 1, default: 11pt))
@@ -46,9 +46,9 @@
 
 #let title-block(course, title, author, statements) = {
   set par(justify: false)
-  block(below: 1.6em, width: 100%, stroke: (bottom: 0.8pt + accent), inset: (bottom: 1em), {
+  block(below: 1.6em, width: 100%, stroke: (bottom: 0.8pt + theme), inset: (bottom: 1em), {
     if course != "" { block(text(12pt, fill: muted, smallcaps(course))) }
-    block(text(23pt, weight: "bold", fill: accent, hyphenate: false, title))
+    block(text(23pt, weight: "bold", fill: theme, hyphenate: false, title))
     if author != "" { block(text(13pt, author)) }
     for (label, words) in statements { block(above: 0.8em, text(10pt)[*#label:* #words]) }
   })
@@ -62,11 +62,11 @@
 #let check-note(body) = block(above: 0.3em, width: 100%, align(right, text(8pt, fill: muted, body)))
 #let quotation(body) = block(inset: (left: 1em, y: 0.3em), stroke: (left: 1.5pt + luma(190)), body)
 #let answer(body) = layout(room => block(
-  width: 100%, inset: (x: 10pt, y: 9pt), fill: rgb("#edf4f9"), stroke: (left: 2.5pt + accent), above: 1em, below: 1.1em,
+  width: 100%, inset: (x: 10pt, y: 9pt), fill: rgb("#edf4f9"), stroke: (left: 2.5pt + theme), above: 1em, below: 1.1em,
   breakable: measure(body, width: room.width).height > 150pt, body,
 ))
 
-#let ink = (comment: luma(105), string: rgb("#1d6b3a"), number: rgb("#a8480b"), keyword: rgb("#7a2a8c"), name: accent)
+#let ink = (comment: luma(105), string: rgb("#1d6b3a"), number: rgb("#a8480b"), keyword: rgb("#7a2a8c"), name: theme)
 #let listing(kind, size: 8pt, body) = {
   set par(justify: false, leading: 0.5em)
   set text(font: "DejaVu Sans Mono", size: size, hyphenate: false, ligatures: false, overhang: false)
@@ -106,7 +106,7 @@
   align(center, build(if measure(build(shares.len())).width <= room.width { shares.len() } else { shares }))
 })
 
-#let fence(bar) = math.class("normal", symbol(bar))
+#let unspaced(bar) = math.class("normal", symbol(bar))
 #let tinted(fill, body) = text(fill: fill, body)
 #let ref-to(equations, name) = equations.at(name, default: none) + if name not in equations {
   panic("no numbered equation has the label " + name)
@@ -156,7 +156,7 @@
 #let assignment(title) = {
   part.update(title)
   show heading: it => block(
-    width: 100%, below: 1.6em, inset: (bottom: 0.6em), stroke: (bottom: 0.8pt + accent), text(23pt, it.body),
+    width: 100%, below: 1.6em, inset: (bottom: 0.6em), stroke: (bottom: 0.8pt + theme), text(23pt, it.body),
   )
   heading(title)
 }

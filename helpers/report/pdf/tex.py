@@ -20,7 +20,8 @@ BUILT_IN_MACROS = r"""
 \def\LARGE{} \def\huge{} \def\Huge{} \def\scriptstyle{} \def\scriptscriptstyle{} \def\cr{\\} \def\newline{\\}
 \def\cfrac{\dfrac} \def\LaTeX{\text{LaTeX}} \def\TeX{\text{TeX}} \def\Bbb{\mathbb} \def\space{\ }
 \def\hdashline{\hline} \def\thinspace{\,} \def\enspace{\;} \def\mathclap#1{#1} \def\nobreak{}
-\def\negthinspace{\!}
+\def\negthinspace{\!} \def\S{\text{§}} \def\dag{\dagger}
+\def\tbinom{\binom} \def\dbinom{\binom} \def\colorbox#1#2{\boxed{\text{#2}}}
 """
 
 
