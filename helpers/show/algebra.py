@@ -42,8 +42,7 @@ def is_zero(value: Any) -> bool:
     if isinstance(value, sp.MatrixBase):
         return all(map(is_zero, value))
     ways = (
-        sp.expand,
-        sp.cancel,
+        lambda e: sp.numer(sp.together(e)).expand(),
         lambda e: sp.expand_log(e.replace(sp.log, lambda x: sp.log(sp.factor(x)))).expand(),
         sp.simplify,
     )
