@@ -13,6 +13,7 @@ dependencies:
   - ipykernel=7
   - ipywidgets=8.1
   - jupyterlab=4
+  - llvmlite
   - markdown-it-py
   - matplotlib-base=3.11
   - nbconvert-core=7

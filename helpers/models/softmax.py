@@ -17,7 +17,8 @@ def loss_and_gradient(W: np.ndarray, X: np.ndarray, targets: np.ndarray) -> tupl
     W = W.astype(X.dtype)
 
     def block_sums(rows: slice) -> tuple[float, np.ndarray]:
-        loss, error = cross_entropy(W[:, :-1] @ X[rows].T + W[:, -1:], targets[:, rows])
+        scores = (X[rows] @ W[:, :-1].T).T.copy()  # one column per example; BLAS is faster this way round
+        loss, error = cross_entropy(scores + W[:, -1:], targets[:, rows])
         return loss.sum(dtype=float), np.column_stack([error @ X[rows], error.sum(axis=1, dtype=float)])
 
     losses, gradients = zip(*over_blocks(block_sums, len(X)), strict=True)
