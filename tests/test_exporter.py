@@ -98,6 +98,12 @@ def table_cells(page):
         (r"$$\begin{array}{c|c}1&2\\\hline 3&4\\\hline\end{array}$$", "1324"),  # by columns
         (r"$\bigl\| x \bigr\| \Big\langle y \Big\rangle$", "‖x‖⟨y⟩"),
         (r"$\text{if $x$ holds}$", "ifxholds"),
+        (r"$\text{a \textbf{b $x$} {\it c} 95\% na\"ive}$", "abxc95%naïve"),
+        (
+            r"$a\kern3pt b\hspace*{-.1cm}c\mskip 5mu \unicode{x3B1} \bbox[red]{d} \color[rgb]{1,0,0}e$",
+            "abcαde",
+        ),
+        (r"$$a\tag{$\star$}\label{s}$$ see $\eqref{s}$", "a(⋆)see(⋆)"),
         (r"costs \$5 and \$6, `$x$`, C:\dir\new #tag", r"costs$5and$6,$x$,C:\dir\new#tag"),
         ("    $indented$", "$indented$"),
         ('<div class="alert">so $x_1$</div>', "sox1"),
@@ -108,6 +114,36 @@ def table_cells(page):
 )
 def test_markdown_and_mathematics(source, expected):
     assert pdf_text(export(source)).replace("\u200b", "") == expected + "1"  # the page number
+
+
+def glyphs(formula):
+    with open_pdf(export(f"$${formula}$$")) as document:
+        page = document.pages[0]
+        return {squeezed(char["text"]): char for char in page.chars}, len(
+            page.lines + page.curves + page.rects
+        )
+
+
+@pytest.mark.parametrize(
+    ("formula", "bars"),
+    [
+        (r"\left( a \over b \right)", 1),
+        (r"a \atop b", 0),
+        (r"a \brace b", 0),
+        (r"a \brack b", 0),
+        (r"\mathop{a}\limits_b", 0),
+        (r"x_\text{b}^\text{a}", 0),
+        (r"x_\operatorname{b}^a", 0),
+    ],
+)
+def test_one_thing_stands_above_another(formula, bars):
+    found, rules = glyphs(formula)
+    assert found["a"]["top"] < found["b"]["top"] - 4 and abs(found["a"]["x0"] - found["b"]["x0"]) < 2
+    assert rules == bars
+
+
+def test_a_formula_cannot_run_typst():
+    assert '#panic()")$' in pdf_text(export(r'$\text{#panic()")\$}$')).replace("”", '"')
 
 
 def test_every_common_symbol_prints():
@@ -137,10 +173,12 @@ def test_scripts_sit_beside_a_norm_and_a_thin_negative_space_keeps_the_order():
         r"$$\frac{" + "a+" * 90 + r"\text{END}}{2}$$",
         r"\begin{align}x&=" + "a+" * 70 + r"\text{END}\\&=1\end{align}",
         "$" + "a+" * 200 + r"\text{END}$",
+        r"so $\displaystyle " + "a+" * 200 + r"\text{END}$",
+        showing({"text/latex": r"$\displaystyle " + "a+" * 200 + r"\text{END}$"}),
         new_raw_cell("y" * 3000 + "END"),
         new_code_cell("a." * 200 + "END"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_long_things_stay_on_the_page(cell):
     pdf = export(cell)
@@ -173,6 +211,8 @@ def test_a_styled_frame_keeps_its_caption_and_colour():
         (r"$\nosuch{x}$", r"unknown command \\nosuch"),
         (r"$\frac{a$", "has no }"),
         (r"$\def\a{\a\a}\a$", "without end"),
+        (r"$a\kern b$", "a number and a unit"),
+        (r"$\unicode{x110000}$", "no character has"),
         (r"$\eqref{lost}$", "label lost"),
         ("![](gone.png)", "gone.png is missing"),
         ("![](https://example.org/a.png)", "on the web"),

@@ -85,4 +85,4 @@ def to_chapter(
     formulas = elements.equations.formulas
     formulas.translate()
     filled = [(place, formulas.fill(markup)) for place, markup in sections]
-    return Chapter(filled, elements.equations.preamble(), elements.files)
+    return Chapter(filled, formulas.fill(elements.equations.preamble()), elements.files)

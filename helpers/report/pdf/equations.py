@@ -5,7 +5,7 @@ from collections import deque
 from .. import ReportError
 from .formulas import Formulas
 from .literals import string
-from .tex import Environment, Macros, Tree, argument, take, unparse
+from .tex import Environment, Macros, Tree, argument, parse, take, unparse
 
 NUMBERED_BY_ROW = {"align", "alignat", "flalign", "gather", "eqnarray"}
 NUMBERED_ONCE = {"equation", "multline"}
@@ -16,7 +16,7 @@ class Equations:
     def __init__(self, number_prefix: str) -> None:
         self.macros, self.formulas = Macros(), Formulas()
         self.number_prefix, self.count = number_prefix, 0
-        self.tags: dict[str, str] = {}  # by label
+        self.tags: dict[str, str] = {}  # Typst values, by label
 
     def typst(self, tex: str, display: bool, place: str) -> str:
         """Markup for one formula. It holds stand-ins until `formulas.fill` has seen it."""
@@ -51,8 +51,8 @@ class Equations:
         if by_row:  # Typst numbers whole equations only, so row numbers get a column of their own
             width = max(map(len, rows))
             for row, tag in zip(rows, tags, strict=True):
-                row += [[]] * (width - len(row)) + [[r"\qquad", r"\text", [tag]]] * bool(tag)
-        number = string(tags[0]) if tags[0] and not by_row else "none"
+                row += [[]] * (width - len(row)) + [[r"\qquad", r"\text", parse(tag)]] * bool(tag)
+        number = self.printed(tags[0]) if tags[0] and not by_row else "none"
         single = str(len(rows) == 1 and len(rows[0]) == 1).lower()
         return f"#displayed($ {self.formulas.lines(rows)} $, {number}, {single})"
 
@@ -65,8 +65,12 @@ class Equations:
             self.count += 1
             marks[r"\tag"] = f"{self.number_prefix}{self.count}"
         if r"\label" in marks and r"\tag" in marks:
-            self.tags[marks[r"\label"]] = marks[r"\tag"]
+            self.tags[marks[r"\label"]] = self.printed(marks[r"\tag"])
         return ("{}" if "bare" in marks else "({})").format(marks[r"\tag"]) if r"\tag" in marks else ""
+
+    def printed(self, tag: str) -> str:
+        """A tag is text, which may hold a formula."""
+        return "$" + self.formulas.add([r"\text", parse(tag)]) + "$" if "$" in tag else string(tag)
 
     def without_marks(self, tree: Tree, marks: dict[str, str]) -> Tree:
         rest = deque(tree)
@@ -86,5 +90,5 @@ class Equations:
         return kept
 
     def preamble(self) -> str:
-        entries = ", ".join(f"{string(label)}: {string(tag)}" for label, tag in self.tags.items())
+        entries = ", ".join(f"{string(label)}: {tag}" for label, tag in self.tags.items())
         return f"#let equations = ({entries or ':'})\n"

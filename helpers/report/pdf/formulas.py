@@ -10,6 +10,7 @@ from .. import ReportError
 from .literals import colour, string
 from .pandoc import complaint, to_typst
 from .tex import Environment, Tree, argument, optional_argument, split, take, unparse
+from .tex_values import character, css_colour, length_in_ems
 
 FONTS = {
     r"\rm": "rm",
@@ -20,7 +21,16 @@ FONTS = {
     r"\tt": "tt",
     r"\frak": "frak",
 }
-TEXT_COMMANDS = {r"\text", r"\mbox", r"\textrm", r"\textbf", r"\textit", r"\texttt", r"\textsf"}
+TEXT_STYLES = dict.fromkeys([r"\text", r"\mbox", r"\textrm"], "upright")
+TEXT_STYLES |= {r"\textbf": "bold", r"\textit": "italic", r"\texttt": "mono", r"\textsf": "sans"}
+INFIXES = {
+    r"\over": "frac(",
+    r"\atop": "vec(delim: #none, ",
+    r"\brace": 'vec(delim: "{", ',
+    r"\brack": 'vec(delim: "[", ',
+}
+STYLES = {r"\displaystyle": "display", r"\textstyle": "inline"}
+SPACES = {r"\kern", r"\mkern", r"\hskip", r"\mskip", r"\hspace", r"\mspace"}
 # Pandoc spaces these as relations, and hangs their scripts in the wrong place.
 BARS = dict.fromkeys([r"\|", r"\Vert", r"\lVert", r"\rVert"], "‖")
 BARS |= dict.fromkeys(["|", r"\vert", r"\lvert", r"\rvert"], "|")
@@ -59,7 +69,8 @@ class Formulas:
         return f'"{self.name(self.rewrite(tree))}"'
 
     def embed(self, typst: str) -> str:
-        return rf"\operatorname{{{self.name(typst=typst)}}}"
+        """A stand-in in TeX. Without its braces, x_a^b would give the superscript to a."""
+        return rf"{{\operatorname{{{self.name(typst=typst)}}}}}"
 
     def rows(self, body: Tree) -> list[list[Tree]]:
         rows: list[list[Tree]] = []
@@ -80,9 +91,12 @@ class Formulas:
         )
 
     def rewrite(self, tree: Tree) -> str:
-        if r"\over" in tree:
-            at = tree.index(r"\over")
-            return rf"\frac{{{self.rewrite(tree[:at])}}}{{{self.rewrite(tree[at + 1 :])}}}"
+        depth = 0
+        for at, node in enumerate(tree):
+            depth += (node == r"\left") - (node == r"\right")
+            if not depth and isinstance(node, str) and node in INFIXES:
+                above, below = self.add(tree[:at]), self.add(tree[at + 1 :])
+                return self.embed(f"{INFIXES[node]}{above} zws, {below} zws)")
         rest, tex = deque(tree), ""
         while rest:
             node = rest.popleft()
@@ -94,13 +108,23 @@ class Formulas:
                 tex += self.environment(node)
             elif node in FONTS:
                 return tex + rf"\math{FONTS[node]}{{{self.rewrite(list(rest))}}}"
+            elif node in STYLES:
+                return tex + self.embed(f"{STYLES[node]}({self.add(list(rest))} zws, cramped: #false)")
             elif node == r"\color":
-                fill = colour(unparse(argument(rest))) or "black"
+                fill = colour(css_colour(optional_argument(rest), argument(rest))) or "black"
                 return tex + self.embed(f"tinted(#{fill}, {self.add(list(rest))} zws)")
-            elif node in TEXT_COMMANDS:
-                tex += f"{node}{{{unparse(argument(rest))}}}"
-            elif node == r"\operatorname" and take(rest, "*"):
-                tex += self.embed(f"op(upright({self.add(argument(rest))}), limits: #true)")
+            elif node in TEXT_STYLES:
+                tex += self.embed(self.text(node, argument(rest)))
+            elif node in SPACES:
+                take(rest, "*")
+                tex += self.embed(f"#h({length_in_ems(rest):.3f}em)")
+            elif node == r"\unicode":
+                tex += self.embed(f"#symbol({string(character(unparse(argument(rest))))}) ")
+            elif node == r"\operatorname":
+                limits = str(take(rest, "*")).lower()
+                tex += self.embed(f"op(upright({self.add(argument(rest))}), limits: #{limits})")
+            elif node == r"\mathop":  # the space tells this op from those that `fill` replaces
+                tex += self.embed(f"op( {self.add(argument(rest))}, limits: #true)")
             elif node in (r"\overset", r"\stackrel", r"\underset"):
                 script, base = self.add(argument(rest)), self.add(argument(rest))
                 side = "b" if "under" in node else "t"
@@ -127,6 +151,31 @@ class Formulas:
                 tex += node + " " * (node[0] == "\\")
         return tex
 
+    def text(self, command: str, tree: Tree) -> str:
+        """Words, with the styles and formulas nested in them, which pandoc would refuse."""
+        rest, typst, words = deque(tree), "", []
+        while rest:
+            node = rest.popleft()
+            if node == "$" and "$" in rest:
+                nested = f'class("normal", {self.add(list(iter(rest.popleft, "$")))} zws)'
+            elif isinstance(node, str) and node in TEXT_STYLES:
+                nested = self.text(node, argument(rest))
+            elif isinstance(node, list) and unparse(node[:1]) in (r"\rm", r"\bf", r"\it", r"\sf", r"\tt"):
+                nested = self.text(rf"\text{node[0][1:]}", node[1 + (node[1:2] == [" "]) :])
+            else:
+                words.append(node)
+                continue
+            typst, words = typst + self.words(command, words) + nested, []
+        return typst + self.words(command, words)
+
+    def words(self, command: str, tree: Tree) -> str:
+        if all(isinstance(node, str) and re.fullmatch(r"[^\\]|\\[%$&_#{} ]", node) for node in tree):
+            plain = "".join(node[-1] for node in tree).replace("~", " ")
+            return f"{TEXT_STYLES[command]}({string(plain)})" * bool(plain)
+        spelled = unparse(tree).replace(r"\%", r"\%{}")  # pandoc would eat the space after it
+        with_commands = self.name(f"{command}{{{spelled}}}")  # accents, for example
+        return f'class("normal", "{with_commands}" zws)'
+
     def delimiter(self, tree: Tree, role: str) -> str:
         sign = unparse(tree)
         if sign == ".":
@@ -152,7 +201,7 @@ class Formulas:
             return self.embed(f"vec(delim: #none, gap: #0.6em, {lines})")
         if name in MATRIX_BARS:
             return self.array("c", self.rows(node.body), MATRIX_BARS[name])
-        if name == "array":
+        if name in ("array", "subarray"):
             return self.array(unparse(argument(rest)).replace(" ", ""), self.rows(list(rest)))
         column = r" & \quad " if name.endswith("cases") else " & "
         body = r" \\ ".join(column.join(map(self.rewrite, row)) for row in self.rows(node.body))
@@ -182,7 +231,7 @@ class Formulas:
         ):
             if typst.startswith("\\$") or FOREIGN_CODE.search(STRING_OR_ESCAPE.sub("", typst)):
                 shown = re.sub(
-                    rf"\\operatorname{{{self.prefix}\d+}}", "…", " ".join((piece.tex or "").split())
+                    rf"{{\\operatorname{{{self.prefix}\d+}}}}", "…", " ".join((piece.tex or "").split())
                 )
                 raise ReportError(
                     f"{piece.place}: cannot typeset {shown[:200]} ({complaint(piece.tex or '')})"

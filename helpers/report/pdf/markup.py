@@ -25,7 +25,7 @@ def math_pattern(backslash: str, skip: str) -> re.Pattern:
         | {backslash}\((?P<parentheses>.+?){backslash}\)
         | (?P<environment>\\begin\{{(?P<name>[a-zA-Z]+\*?)\}}.*?\\end\{{(?P=name)\}})
         | (?P<reference>\\(?:eq)?ref\{{[^{{}}]+\}})
-        | \$(?P<inline>(?:\\text\{{[^{{}}]*\}}|\\.|(?!\n\s*\n)[^$\\])++)\$
+        | \$(?P<inline>(?:\\(?:text\w*|mbox)\{{(?:[^{{}}]|\{{[^{{}}]*\}})*+\}}|\\.|(?!\n\s*\n)[^$\\])++)\$
         """,
         re.VERBOSE | re.DOTALL | re.MULTILINE,
     )

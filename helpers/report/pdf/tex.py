@@ -21,6 +21,9 @@ BUILT_IN_MACROS = r"""
 \def\cfrac{\dfrac} \def\LaTeX{\text{LaTeX}} \def\TeX{\text{TeX}} \def\Bbb{\mathbb} \def\space{\ }
 \def\hdashline{\hline} \def\thinspace{\,} \def\enspace{\;} \def\mathclap#1{#1} \def\nobreak{}
 \def\negthinspace{\!} \def\S{\text{§}} \def\dag{\dagger}
+\def\rlap#1{#1} \def\llap#1{#1} \def\mathrlap#1{#1} \def\mathllap#1{#1} \newcommand{\bbox}[2][]{\boxed{#2}}
+\def\matrix#1{\begin{matrix}#1\end{matrix}} \def\pmatrix#1{\begin{pmatrix}#1\end{pmatrix}}
+\def\cases#1{\begin{cases}#1\end{cases}} \def\textsc{\text} \def\textsl{\textit}
 \def\tbinom{\binom} \def\dbinom{\binom} \def\colorbox#1#2{\boxed{\text{#2}}}
 """
 
