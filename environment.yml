@@ -12,6 +12,7 @@ dependencies:
   - html5lib=1.1
   - ipykernel=7
   - ipywidgets=8.1
+  - jsonschema=4.24  # see constraints.txt
   - jupyterlab=4
   - llvmlite
   - markdown-it-py
