@@ -254,3 +254,11 @@ def test_the_title_block_comes_from_the_settings(project):
     )
     build()
     assert pdf_text("build/one.pdf").startswith("ML1one#panic()Discussedwith:A,BResourcesused:notstated")
+
+
+def test_reuse_writes_the_same_results_file_as_a_fresh_build(project):
+    write_notebook(Path("notebooks/one/q1.ipynb"), RECORD.format("{'z': {'b': 1, 'a': 2}, 'y': 3}"))
+    build()
+    fresh = Path("build/results.json").read_bytes()
+    assert "reused" in build("--reuse")
+    assert Path("build/results.json").read_bytes() == fresh

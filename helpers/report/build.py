@@ -15,8 +15,9 @@ from .typesetting import Typesetter
 
 
 def results_json(results: dict[str, Any]) -> bytes:
-    by_name = {name.removesuffix(".ipynb"): results[name] for name in sorted(results)}
-    return (json.dumps(by_name, indent=2, ensure_ascii=False) + "\n").encode()
+    """Keys are sorted, as in a stored notebook, so that a reused result reads the same as a fresh one."""
+    by_name = {name.removesuffix(".ipynb"): numbers for name, numbers in results.items()}
+    return (json.dumps(by_name, indent=2, ensure_ascii=False, sort_keys=True) + "\n").encode()
 
 
 def documents(selection: Selection) -> list[str]:
