@@ -135,7 +135,10 @@ def test_a_stopped_build_leaves_the_old_results_and_no_kernel(project, stop):
     build()
     before, slow = snapshot(), write_notebook(Path("notebooks/one/q2.ipynb"), WAIT)
     with subprocess.Popen(
-        [BIN / "course-report", "build", "-p", "seed", "1"], stderr=subprocess.DEVNULL
+        [BIN / "course-report", "build", "-p", "seed", "1"],
+        stderr=subprocess.DEVNULL,
+        # Tests run as a background job would hand down an ignored SIGINT. A terminal does not.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
             wait_until(lambda: Path("pid").exists() and Path("pid").read_text())
