@@ -41,7 +41,7 @@ def one_pass(
     scores = np.empty(len(W), W.dtype)
     mistakes = 0
     for turn, i in enumerate(order):
-        prefetch(X[order[min(turn + 1, len(order) - 1)]])
+        prefetch(X[order[min(turn + 1, len(order) - 1)]])  # for speed only: the next row
         x, guess = X[i], 0
         score_classes(W, x, scores)
         for k in range(len(b)):

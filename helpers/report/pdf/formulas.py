@@ -114,7 +114,7 @@ class Formulas:
                 fill = colour(css_colour(optional_argument(rest), argument(rest))) or "black"
                 return tex + self.embed(f"tinted(#{fill}, {self.add(list(rest))} zws)")
             elif node in TEXT_STYLES:
-                tex += self.embed(self.text(node, argument(rest)))
+                tex += self.embed(self.text(node, argument(rest)) or "zws")
             elif node in SPACES:
                 take(rest, "*")
                 tex += self.embed(f"#h({length_in_ems(rest):.3f}em)")
@@ -122,7 +122,8 @@ class Formulas:
                 tex += self.embed(f"#symbol({string(character(unparse(argument(rest))))}) ")
             elif node == r"\operatorname":
                 limits = str(take(rest, "*")).lower()
-                tex += self.embed(f"op(upright({self.add(argument(rest))}), limits: #{limits})")
+                name = ["\N{HYPHEN}" if letter == "-" else letter for letter in argument(rest)]
+                tex += self.embed(f"op(upright({self.add(name)} zws), limits: #{limits})")
             elif node == r"\mathop":  # the space tells this op from those that `fill` replaces
                 tex += self.embed(f"op( {self.add(argument(rest))}, limits: #true)")
             elif node in (r"\overset", r"\stackrel", r"\underset"):

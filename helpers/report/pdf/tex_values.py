@@ -38,6 +38,6 @@ def css_colour(model: Tree | None, value: Tree) -> str:
 
 def character(code: str) -> str:
     try:
-        return chr(int(code.replace("x", ""), 16 if "x" in code else 10))
+        return chr(int(code.replace("x", ""), 16 if "x" in code else 10)).encode().decode()  # no surrogates
     except (ValueError, OverflowError):
         raise ReportError(f"no character has the code {code}") from None
