@@ -10,11 +10,11 @@ from typing import Any
 
 import nbformat
 
-from helpers.paths import PROJECT
+from course_report.project import BUNDLED
 
 from .measure import row, sampling, seconds, timed
 
-SAMPLE = PROJECT / "tests/fixtures/export-cases/sample-homework.ipynb"
+SAMPLE = BUNDLED / "tests/fixtures/export-cases/sample-homework.ipynb"
 HAS_LATEX = all(map(shutil.which, ["pandoc", "xelatex", "inkscape"]))
 
 

@@ -1,19 +1,12 @@
-"""Where the project's own files are, and where a running notebook may write."""
+"""Where the built-in data is, and where a running notebook may write."""
 
-import os
 from pathlib import Path
 
-from course_report.protocol import OUTPUT_VARIABLE
-
-PACKAGE = Path(__file__).parent
-# A wheel carries data/ and notebooks/ inside the package; a checkout has them beside it.
-PROJECT = PACKAGE / "_bundled" if (PACKAGE / "_bundled").is_dir() else PACKAGE.parent
+from course_report.project import BUNDLED
+from course_report.show import output_path as output_path
 
 
-def in_build() -> bool:
-    return OUTPUT_VARIABLE in os.environ
-
-
-def output_path(name: str) -> Path:
-    """The place for a file that a notebook makes: its assignment's output folder, or notebook-output/."""
-    return Path(os.environ.get(OUTPUT_VARIABLE, "notebook-output")) / name
+def built_in(name: str) -> Path:
+    """A built-in data set's folder: beside this package, as in a hand-in, or else the tool's own."""
+    beside = Path(__file__).parent.parent / "data" / name
+    return beside if (beside / "MD5SUMS").is_file() else BUNDLED / "data" / name

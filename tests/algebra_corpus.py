@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import nbformat
 from support import ROOT
 
-from helpers.show.algebra import Algebra
+from course_report.derive import Algebra
 
 TEXTBOOK = {
     "covariance": '''

@@ -1,6 +1,6 @@
 """Seeded random formulas, of every shape, over one set of names."""
 
-from helpers.show.algebra import Algebra
+from course_report.derive import Algebra
 
 RULES = {
     "S": [  # a number

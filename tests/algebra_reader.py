@@ -3,7 +3,7 @@
 import ast
 import unicodedata
 
-from helpers.show.algebra.parsing import subscripted, variables
+from course_report.derive.parsing import subscripted, variables
 
 SPELLINGS = {"lamda": "lam", "lunate epsilon symbol": "eps", "script small l": "ell", "phi symbol": "phi"}
 ACCENTS = {"^": "hat", "¯": "bar", "~": "tilde"}

@@ -12,9 +12,9 @@ import pytest
 from algebra_corpus import SOURCES, TEXTBOOK, cells
 from support import ROOT
 
-from helpers.show import text
-from helpers.show.algebra import Algebra, CheckFailed, FalseStep, Refused, Undecided, verdict
-from helpers.show.algebra.deadline import within
+from course_report.derive import Algebra, CheckFailed, FalseStep, Refused, Undecided, verdict
+from course_report.derive.deadline import within
+from course_report.show import text
 
 
 @pytest.fixture
@@ -264,7 +264,7 @@ def test_an_endless_search_is_stopped():
 
 @pytest.mark.slow
 def test_the_deadline_works_in_a_debugger():
-    program = "import sys; from helpers.show.algebra.deadline import within; sys.settrace(lambda *_: None); "
+    program = "import sys; from course_report.derive.deadline import within; sys.settrace(lambda *_: None); "
     program += "print(within(10, lambda: 7), within(0.01, lambda: sum(n for n in iter(int, 1))))"
     assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, timeout=120).split() == [
         b"7",

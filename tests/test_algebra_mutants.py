@@ -10,8 +10,8 @@ import pytest
 from algebra_corpus import SOURCES, calls
 from algebra_oracle import opinions
 
-from helpers.show.algebra import CheckFailed, parsing, verdict
-from helpers.show.algebra.checking import check
+from course_report.derive import CheckFailed, parsing, verdict
+from course_report.derive.checking import check
 
 OPPOSITE = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult}
 OTHER_RELATIONS = {">=": ["<=", ">"], "<=": [">=", "<"], ">": ["<"], "<": [">"], "=": [">"]}

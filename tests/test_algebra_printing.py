@@ -9,9 +9,9 @@ from algebra_corpus import SOURCES, TEXTBOOK, calls
 from algebra_formulas import formula, names
 from algebra_reader import Reader, structure, tokens
 
+from course_report.derive import Algebra, parsing
+from course_report.derive.notation import Notation
 from course_report.pdf.math.mathjax import read
-from helpers.show.algebra import Algebra, parsing
-from helpers.show.algebra.notation import Notation
 
 RELATIONS = {"=": "=", ">=": "≥", "<=": "≤", ">": ">", "<": "<", "!=": "≠"}
 

@@ -7,11 +7,11 @@ import pytest
 from algebra_formulas import RULES, formula, names
 from algebra_oracle import Oracle, mp, opinions
 
-from helpers.show.algebra import Refused, parsing, terms
-from helpers.show.algebra.deadline import within
-from helpers.show.algebra.evaluation import Evaluation, Undefined
-from helpers.show.algebra.meaning import Meaning
-from helpers.show.algebra.proving import Prover
+from course_report.derive import Refused, parsing, terms
+from course_report.derive.deadline import within
+from course_report.derive.evaluation import Evaluation, Undefined
+from course_report.derive.meaning import Meaning
+from course_report.derive.proving import Prover
 
 SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 4))]
 COUNT = 30

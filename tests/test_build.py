@@ -14,13 +14,14 @@ import pytest
 from building import build, output_file, record, rerun, results, snapshot, unzipped, write
 from support import BIN, ROOT, course_report, pdf_text, run, write_notebook
 
-from course_report import ReportError, kernels
-from course_report.build import build as build_here
-from course_report.catalogue import Question, select
-from course_report.output_folder import OutputFolder
-from course_report.parameters import distribute
-from course_report.schedule import longest_first
-from course_report.settings import Settings, assignment_settings
+from course_report import ReportError
+from course_report.build import kernels
+from course_report.build.build import build as build_here
+from course_report.build.catalogue import Question, select
+from course_report.build.output_folder import OutputFolder
+from course_report.build.parameters import distribute
+from course_report.build.schedule import longest_first
+from course_report.build.settings import Settings, assignment_settings
 
 SPAWN = """import os, subprocess, sys, time
 child = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(90)'], start_new_session=True)

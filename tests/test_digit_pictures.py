@@ -56,7 +56,7 @@ def test_an_mnist_image_is_unchanged(inverted, mnist, tmp_path):
 
 
 @pytest.mark.slow
-@style.context("default")  # importing helpers.show.figures changes the style for all later tests
+@style.context("default")  # importing course_report.show.figures changes the style for all later tests
 def test_a_figures_axes_are_not_ink(mnist, tmp_path):
     for pixels in mnist.X_train[:4]:
         figure = Figure()

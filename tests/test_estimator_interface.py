@@ -167,7 +167,7 @@ def test_a_process_pinned_to_one_core_starts_no_threads():
 @pytest.mark.parametrize(
     ("use", "unwanted"),
     [
-        ("import course_report.cli", {"numpy", "numba", "nbformat"}),
+        ("import course_report.build.cli", {"numpy", "numba", "nbformat"}),
         ("h.trace_perceptron(*toy), h.best_margin(*toy)", {"numba", "sklearn", "scipy"}),
         pytest.param(
             "h.Binarize().fit_transform(toy[0]), h.PCA().fit(toy[0])", {"numba"}, marks=pytest.mark.slow

@@ -16,16 +16,16 @@ from markdown_it import MarkdownIt
 from support import ROOT, open_pdf, pdf_text, squeezed, write_notebook
 
 from course_report import ReportError
-from course_report.calls import Calls, nested
-from course_report.cells import shows_code
-from course_report.code_pages import source_file
-from course_report.excerpts import Module
+from course_report.build.calls import Calls, nested
+from course_report.build.cells import shows_code
+from course_report.build.code_pages import source_file
+from course_report.build.excerpts import Module
+from course_report.build.privacy import Shortener, is_credential
+from course_report.build.settings import Settings, assignment_settings
+from course_report.build.typesetting import PARTS
 from course_report.pdf.chapter import Chapter
 from course_report.pdf.document import compile_pdf
-from course_report.privacy import Shortener, is_credential
 from course_report.protocol import plain
-from course_report.settings import Settings, assignment_settings
-from course_report.typesetting import PARTS
 
 slow = pytest.mark.slow
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'

@@ -179,7 +179,7 @@ def test_a_wheel_builds_outside_the_checkout(full_build, tmp_path):
         == 0
     )
     site = environment_with(tmp_path.glob("*.whl"), tmp_path / "venv")
-    bundled = site / "helpers" / "_bundled"
+    bundled = site / "course_report" / "_bundled"
     before = {path: path.stat().st_mtime_ns for path in bundled.rglob("*")}
     (empty := tmp_path / "empty").mkdir()
     result = run(tmp_path / "venv/bin/course-report", "build", "cse151-pa3", "eece5644-hw3", cwd=empty)

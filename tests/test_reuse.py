@@ -11,7 +11,7 @@ import pytest
 from building import build, output_file, record, rerun, results, snapshot, unzipped, write
 from support import pdf_text, write_notebook
 
-from course_report import record as records
+from course_report.build import record as records
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="20"><text y="15">PICTURE{}</text></svg>'
 # What a notebook evaluates, and the file that then changes.

@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support import run
 
-from course_report.lab_save import WIDGET_VIEW, prepare_for_reading
+from course_report.lab.save import WIDGET_VIEW, prepare_for_reading
+from course_report.show.fields import filled
+from course_report.show.magics import Prose
 from helpers import show
-from helpers.show.fields import filled
-from helpers.show.magics import Prose
 
 TEXT = st.lists(st.sampled_from([*"ab |*_`$\\<>&[]()#!{}~-+.:/é", "<b>", "&amp;", "<<1>>"]), min_size=1).map(
     "".join

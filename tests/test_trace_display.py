@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from matplotlib.path import Path
 
 import helpers as h
+from course_report.show.figures import rendered
 from helpers import show
-from helpers.show.figures import rendered
 from helpers.show.traces.exact import exact
 
 HANDOUT = [[-1, 1], [-1, -1], [0.5, 0.5], [1, -1], [0.5, -1]], [1, -1, 1, 1, -1]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..paths import PROJECT
+from ..paths import built_in
 from .dataset import Dataset
 from .digit_files import IDX_START, holds_labels, image_files, is_labels, partners
 from .digit_formats import read_idx, read_jsonl, read_keras
@@ -16,7 +16,7 @@ from .files import MAX_VALUES, DataError, blocks, checksums, first_bytes, only_f
 from .orientation import turn_upright
 from .tables import Table, read_table
 
-BUILT_IN = PROJECT / "data" / "mnist"
+BUILT_IN = built_in("mnist")
 BUILT_IN_CHECKSUM = "8f7a2671"
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..paths import PROJECT
+from ..paths import built_in
 from .dataset import Dataset
 from .files import (
     MAX_VALUES,
@@ -18,7 +18,7 @@ from .files import (
 )
 from .tables import LABEL_NAMES, read_table
 
-BUILT_IN = PROJECT / "data" / "newsgroups"
+BUILT_IN = built_in("newsgroups")
 MAX_COUNTS = MAX_VALUES // 2  # they load as float64, twice the size of a pixel
 
 

@@ -1,15 +1,19 @@
-"""What a notebook shows: sentences, tables, figures, checked derivations and sliders."""
+"""Drawings of digits, traces and confusions, together with all the names of `course_report.show`."""
 
-import sys
+from typing import Any
 
 import lazy_loader
 
-# The names are listed in __init__.pyi, where editors and mypy read them too.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+from course_report import show as _general
 
-if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
-    from .magics import Prose
+# Our own names are listed in __init__.pyi, and each is imported on first use.
+_drawing, _, _drawings = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [*_drawings, *_general.__all__]
 
-    shell.register_magics(Prose)
-if "matplotlib" in sys.modules:  # set the style now, so that pyplot's first figure looks like its second
-    from . import figures as figures
+
+def __getattr__(name: str) -> Any:
+    return _drawing(name) if name in _drawings else getattr(_general, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

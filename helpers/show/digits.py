@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.collections import LineCollection
 
-from .figures import PAGE_WIDTH, axes
+from course_report.show.figures import PAGE_WIDTH, axes
 
 
 def image_rows(rows: dict[str, Any], titles: Sequence[Any] = (), signed: str = "", limit: float = 0) -> Any:

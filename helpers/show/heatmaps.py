@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import seaborn
 
-from .figures import axes
+from course_report.show.figures import axes
 
 
 def confusion_heatmap(

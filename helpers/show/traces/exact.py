@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from decimal import Context, Decimal
 from fractions import Fraction
 
-from ..wording import SUPERSCRIPTS
+from course_report.show.wording import SUPERSCRIPTS
 
 MAX_CHARACTERS, ROUNDED_DIGITS, LONGEST_UNBROKEN = 10, 4, 16
 SPACE = "\u00a0"  # no line breaks inside a product or a short vector

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from course_report.show.figures import PAGE_WIDTH, axes, figure
+
 from ...models.margin import separability
 from ...models.trace import Trace
-from ..figures import PAGE_WIDTH, axes, figure
 from .plane import frame, plot_dotted, plot_line, plot_points
 from .sentences import average, class_mixture
 from .steps import has_bias

@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from course_report.show.tables import html_table
+from course_report.show.text import table
+
 from ...models.points import Vector
 from ...models.trace import Trace
-from ..tables import html_table
-from ..text import table
 from .exact import SPACE, exact, exact_vector, signed
 from .sentences import verdict
 from .steps import RULES, Runs, input_at, update_times

@@ -4,10 +4,11 @@ from fractions import Fraction
 
 import numpy as np
 
+from course_report.show.markup import Markdown
+from course_report.show.wording import joined, number, plural
+
 from ...models.margin import Certificate, best_margin, separability
 from ...models.trace import Trace
-from ..markup import Markdown
-from ..wording import joined, number, plural
 from .exact import EQUALS, TIMES, equals, exact, exact_vector, signed
 from .steps import has_bias, input_at
 

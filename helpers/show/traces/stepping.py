@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from course_report.show.figures import axes
+from course_report.show.markup import Markdown
+from course_report.show.sliders import explore
+from course_report.show.wording import joined
+
 from ...models.trace import Trace
-from ..figures import axes
-from ..markup import Markdown
-from ..sliders import explore
-from ..wording import joined
 from .pictures import POINT_KEY, plot_step, plot_update
 from .plane import is_in_view
 from .rows import rows_around

@@ -1,0 +1,110 @@
+"""The course-report command."""
+
+import argparse
+import logging
+import os
+import shutil
+import signal
+import sys
+import time
+from pathlib import Path
+
+from .. import ReportError
+from .paths import PROJECT
+
+
+def run_build(arguments: argparse.Namespace) -> None:
+    started = time.perf_counter()
+    from .build import build
+
+    if arguments.jobs < 1:
+        raise ReportError("--jobs must be at least 1.")
+    written = build(arguments.paths, arguments.parameters, arguments.output, arguments.reuse, arguments.jobs)
+    for name, remarks in written.items():
+        print(f"Wrote {arguments.output / name}", *remarks, sep="\n    ")
+    print(f"Done in {time.perf_counter() - started:.0f} s.")
+
+
+def run_list(arguments: argparse.Namespace) -> None:
+    from .catalogue import select
+    from .parameters import declared
+
+    for question in select(arguments.paths).questions:
+        print(question.name + "".join(f"  (needs {other.path.name})" for other in question.needs))
+        for name, (default, explanation, _) in declared(question).items():
+            value = "(computed)" if default is ... else repr(default)
+            print(f"    {name} = {value}" + f"  # {explanation}" * bool(explanation))
+
+
+def run_init(arguments: argparse.Namespace) -> None:
+    from .catalogue import source_files
+
+    copies = {
+        arguments.folder / path.relative_to(PROJECT): path for path in source_files(PROJECT / "notebooks")
+    }
+    if taken := [target for target in copies if os.path.lexists(target)]:
+        raise ReportError(f"{taken[0]} already exists, so nothing was copied. Choose another folder.")
+    for target, source in copies.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, target)
+    print(f"Copied the notebooks into {arguments.folder}. Run 'course-report build' there.")
+
+
+def parser() -> argparse.ArgumentParser:
+    main = argparse.ArgumentParser(
+        prog="course-report", description="Run the notebooks and typeset them as PDFs."
+    )
+    commands = main.add_subparsers(required=True, metavar="COMMAND")
+    build = commands.add_parser("build", help="run notebooks; write PDFs, zips and results.json")
+    listing = commands.add_parser("list", help="show the notebooks and their parameters")
+    init = commands.add_parser("init", help="make an editable copy of the notebooks")
+    for command, run in ((build, run_build), (listing, run_list), (init, run_init)):
+        command.set_defaults(run=run)
+    for command in (build, listing):
+        command.add_argument(
+            "paths",
+            nargs="*",
+            type=Path,
+            metavar="PATH",
+            help="a notebook or an assignment's folder (default: all)",
+        )
+    build.add_argument(
+        "-p", dest="parameters", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"),
+        help="set a parameter in every selected notebook that declares it",
+    )  # fmt: skip
+    build.add_argument(
+        "-o",
+        dest="output",
+        type=Path,
+        default=Path("build"),
+        metavar="DIR",
+        help="output folder (default: build)",
+    )
+    build.add_argument("--reuse", action="store_true", help="run only the notebooks whose inputs changed")
+    build.add_argument(
+        "-j",
+        "--jobs",
+        type=int,
+        default=min(os.cpu_count() or 1, 4),
+        metavar="N",
+        help="notebooks to run at once (default: %(default)s)",
+    )
+    init.add_argument("folder", type=Path, metavar="DIR")
+    return main
+
+
+def main() -> int:
+    arguments = parser().parse_args()
+    # Importing nbformat would spend over a second on this optional grammar, which notebooks never use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    logging.basicConfig(format="warning: %(message)s")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        arguments.run(arguments)
+    except (ReportError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("Interrupted. The output folder is as it was.", file=sys.stderr)
+        return 130
+    return 0

@@ -1,0 +1,1 @@
+"""Jupyter server extensions: the export menu, and saving."""

@@ -1,0 +1,3 @@
+"""`show.Algebra`. The checker itself is the package `derive`."""
+
+from ..derive import Algebra as Algebra

@@ -1,0 +1,1 @@
+"""A notebook's dealings with its run."""

@@ -1,0 +1,15 @@
+"""Where a running notebook may write."""
+
+import os
+from pathlib import Path
+
+from ...protocol import OUTPUT_VARIABLE
+
+
+def in_build() -> bool:
+    return OUTPUT_VARIABLE in os.environ
+
+
+def output_path(name: str) -> Path:
+    """The place for a file that a notebook makes: its assignment's output folder, or notebook-output/."""
+    return Path(os.environ.get(OUTPUT_VARIABLE, "notebook-output")) / name
