@@ -3,14 +3,12 @@
 import argparse
 import logging
 import os
-import shutil
 import signal
 import sys
 import time
 from pathlib import Path
 
 from .. import ReportError
-from .paths import PROJECT
 
 
 def run_build(arguments: argparse.Namespace) -> None:
@@ -37,17 +35,10 @@ def run_list(arguments: argparse.Namespace) -> None:
 
 
 def run_init(arguments: argparse.Namespace) -> None:
-    from .catalogue import source_files
+    from ..init import init
 
-    copies = {
-        arguments.folder / path.relative_to(PROJECT): path for path in source_files(PROJECT / "notebooks")
-    }
-    if taken := [target for target in copies if os.path.lexists(target)]:
-        raise ReportError(f"{taken[0]} already exists, so nothing was copied. Choose another folder.")
-    for target, source in copies.items():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, target)
-    print(f"Copied the notebooks into {arguments.folder}. Run 'course-report build' there.")
+    init(arguments.folder, arguments.empty)
+    print(f"Made a project in {arguments.folder}. Run 'course-report build' there.")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -57,7 +48,7 @@ def parser() -> argparse.ArgumentParser:
     commands = main.add_subparsers(required=True, metavar="COMMAND")
     build = commands.add_parser("build", help="run notebooks; write PDFs, zips and results.json")
     listing = commands.add_parser("list", help="show the notebooks and their parameters")
-    init = commands.add_parser("init", help="make an editable copy of the notebooks")
+    init = commands.add_parser("init", help="make an editable copy of the notebooks and helpers")
     for command, run in ((build, run_build), (listing, run_list), (init, run_init)):
         command.set_defaults(run=run)
     for command in (build, listing):
@@ -90,6 +81,7 @@ def parser() -> argparse.ArgumentParser:
         help="notebooks to run at once (default: %(default)s)",
     )
     init.add_argument("folder", type=Path, metavar="DIR")
+    init.add_argument("--empty", action="store_true", help="one question to copy, for a new course")
     return main
 
 
