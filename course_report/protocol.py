@@ -11,6 +11,7 @@ notebook writes there is published with its assignment.
     results          numbers for results.json
     data             a Markdown phrase that names the data, for the appendix
     still            true for a widget's view that has a static form too; JupyterLab saves only that form
+    source           the stripped body of the %%say or %%answer cell that made it; see `is_out_of_date`
     legend           a Markdown sentence that explains a mark; each distinct one follows the results, once
 
 A figure that has both image/svg+xml and image/png is published as the SVG.
@@ -27,6 +28,8 @@ of a cell that starts with one of `PROSE_MAGICS`.
 """
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 KEY = "course_report"
 OUTPUT_VARIABLE = "COURSE_REPORT_OUTPUT"
@@ -41,3 +44,10 @@ def plain(text: object) -> str:
     escaped = re.sub(r"^(\d+)\.(?= |$)", r"\1&#46;", escaped)  # or it would start a list
     # MathJax searches the finished page for $ and \(, but reads no delimiter across an element's edge.
     return re.sub("&#36;|&#92;", r"<span>\g<0></span>", escaped)
+
+
+def is_out_of_date(cell: Mapping[str, Any]) -> bool:
+    """Whether a %%say or %%answer cell was edited after it last ran."""
+    body = "".join(cell["source"]).lstrip().partition("\n")[2]
+    notes = (output.get("metadata", {}).get(KEY, {}) for output in cell.get("outputs", []))
+    return any("source" in note and note["source"] != body.strip() for note in notes)

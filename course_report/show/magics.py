@@ -15,14 +15,14 @@ class Prose(Magics):
     def say(self, line: str, cell: str) -> None:
         """Show Markdown with each <<expression:format>> filled in. `%%say if CONDITION` may show nothing."""
         if self.wanted(line):
-            text.say(self.prose(cell))
+            text.say(self.prose(cell), source=cell.strip())
 
     @no_var_expand
     @cell_magic
     def answer(self, line: str, cell: str) -> None:
         """The same as %%say, set off as an answer."""
         if self.wanted(line):
-            text.answer(self.prose(cell))
+            text.answer(self.prose(cell), source=cell.strip())
 
     @property
     def names(self) -> dict[str, Any]:

@@ -20,9 +20,9 @@ def markdown(source: str, **metadata: Any) -> None:
     publish_display_data({"text/markdown": source}, {KEY: metadata} if metadata else {})
 
 
-def say(text: str) -> None:
+def say(text: str, **metadata: Any) -> None:
     """Show Markdown, less the indentation that it has as a string in code."""
-    markdown(inspect.cleandoc(text))
+    markdown(inspect.cleandoc(text), **metadata)
 
 
 def answer(text: str, **metadata: Any) -> None:
