@@ -17,6 +17,7 @@ from .running.parameters import as_list as as_list
 from .running.progress_bar import progress as progress
 from .running.refusals import require as require
 from .sliders import explore as explore
+from .source import source as source
 from .tables import html_table as html_table
 from .text import answer as answer
 from .text import headline as headline
