@@ -16,7 +16,7 @@ from .tables import html_table
 OPENS_A_BLOCK = re.compile(r"([-*+]|\d+[.)]|#+) |```|\|")
 
 
-def markdown(source: str, **metadata: Any) -> None:
+def markdown(source: str, /, **metadata: Any) -> None:
     publish_display_data({"text/markdown": source}, {KEY: metadata} if metadata else {})
 
 
