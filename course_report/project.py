@@ -31,6 +31,13 @@ def root() -> Path:
     return project_around(here) or here
 
 
+@cache
+def helpers_folder() -> Path:
+    """The project's copy if it has one, or else the installed package."""
+    copy = root() / "helpers"
+    return copy.resolve() if (copy / "__init__.py").is_file() else INSTALLED_HELPERS
+
+
 def in_project(path: Path) -> bool:
     """Whether `path` is the student's. An environment, or the tool itself, may lie in the project too."""
     if not path.is_relative_to(root()) or {"site-packages", "dist-packages"} & set(path.parts):
