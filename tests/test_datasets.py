@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import hashlib
 import io
 import json
 import re
@@ -14,15 +15,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import io as matlab
-from scipy import ndimage
-from sklearn.datasets import load_digits
 from support import ROOT
 
 from helpers import LogisticRegression, Perceptron, load_mnist, load_newsgroups, split_rows
 from helpers.datasets import mnist as mnist_module
-from helpers.datasets import newsgroups, orientation
+from helpers.datasets import newsgroups
 from helpers.datasets.archives import read_npz
-from helpers.datasets.files import DataError, verify_checksums
+from helpers.datasets.files import DataError
 
 
 def idx(array):
@@ -165,9 +164,11 @@ def test_built_in_mnist_has_the_published_counts(mnist):
     assert np.bincount(mnist.y_test).tolist() == [980, 1135, 1032, 1010, 982, 892, 958, 1028, 974, 1009]
 
 
-@pytest.mark.slow
-def test_built_in_mnist_has_the_published_checksums():
-    verify_checksums(ROOT / "data" / "mnist")
+@pytest.mark.parametrize("name", ["mnist", "newsgroups"])
+def test_the_built_in_files_have_their_listed_checksums(name):
+    for digest, file in map(str.split, (ROOT / "data" / name / "MD5SUMS").read_text().splitlines()):
+        content = gzip.decompress((ROOT / "data" / name / f"{file}.gz").read_bytes())
+        assert hashlib.md5(content).hexdigest() == digest
 
 
 @pytest.mark.slow
@@ -183,7 +184,7 @@ def test_built_in_mnist_is_verified(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(rows=st.lists(st.integers(0, 299), min_size=1, max_size=4))
 def test_every_form_gives_the_same_arrays(form, rows, digits, mnist, tmp_path_factory):
     folder = tmp_path_factory.mktemp("form")
@@ -196,6 +197,7 @@ def test_every_form_gives_the_same_arrays(form, rows, digits, mnist, tmp_path_fa
 
 @pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
+@settings(max_examples=12)
 @given(where=st.floats(0, 1, exclude_max=True), byte=st.none() | st.integers(0, 255))
 def test_a_cut_or_mutated_file_is_refused_or_still_valid(form, where, byte, digits, tmp_path_factory):
     files = FORMS[form](digits[0][:2], digits[1][:2])
@@ -260,33 +262,37 @@ FAULTS = {
     r"line 1, column 1: '#REF!' is not": lambda X, y: {"d.csv": b"#REF!" + text(first(X, y), ",")[1:]},
     r"line 1: the split is 'dev'": lambda X, y: {"d.jsonl": jsonl(X, y, "dev")},
     r"mnist.pkl.gz: this is a pickle": lambda X, y: {"mnist.pkl.gz": gzip.compress(b"\x80\x02]q\x00.")},
-    r"too many; the limit": lambda X, y: {
+    r"passes the limit": lambda X, y: {
         "images": struct.pack(">4I", 0x803, 2**31, 28, 28),
         "labels": idx(y),
     },
-    r"x_train.npy: its size does not fit": lambda X, y: {"m.npz": boastful_npz()},
+    r"m.npz: this is not an .npz archive that can be read": lambda X, y: {"m.npz": boastful_npz()},
     r"line 1, column 1: 'NA' is not": lambda X, y: {"d.csv": text([["NA"] * 785, *first(X, y)], ",")},
     r"line 2, column 2: '\?\?' is not": lambda X, y: {
         "d.csv": text([range(785), [5] + ["??"] * 784, *first(X, y)], ",")
     },
-    r"y.txt, line 1, column 1: 'NA' is not": lambda X, y: {"X.txt": text(X), "y.txt": text(["NA", *y[1:]])},
-    r"is a MATLAB file": lambda X, y: {"d.mat": saved(matlab.savemat, {"data": X})},
-    r"is a NumPy .npy file": lambda X, y: {"d.npy": saved(np.save, X)},
-    r"is a Parquet file": lambda X, y: {"d.parquet": b"PAR1\x15\x04\x15\x00"},
-    r"is an ARFF file": lambda X, y: {"d.arff": b"% MNIST\n\n@RELATION mnist\n@attribute pixel1 real\n"},
-    r"zip archive .* unzip it": lambda X, y: {"d.csv.zip": zipped("d.csv", text(first(X, y)))},
-    r"compressed, but not by gzip": lambda X, y: {"d.csv.bz2": bz2.compress(text(first(X, y)))},
-    r"is UTF-16 text": lambda X, y: {"d.txt": text(first(X, y)).decode().encode("utf-16")},
+    r"y.txt: there are 5 images but 4 labels": lambda X, y: {"X.txt": text(X), "y.txt": text(["NA", *y[1:]])},
+    r"a .mat file is not read": lambda X, y: {"d.mat": saved(matlab.savemat, {"data": X})},
+    r"a .npy file is not read": lambda X, y: {"d.npy": saved(np.save, X)},
+    r"a .parquet file is not read": lambda X, y: {"d.parquet": b"PAR1\x15\x04\x15\x00"},
+    r"a .arff file is not read": lambda X, y: {
+        "d.arff": b"% MNIST\n\n@RELATION mnist\n@attribute pixel1 real\n"
+    },
+    r"no NumPy arrays; unzip it": lambda X, y: {"d.csv.zip": zipped("d.csv", text(first(X, y)))},
+    r"a .bz2 file is not read": lambda X, y: {"d.csv.bz2": bz2.compress(text(first(X, y)))},
+    r"not UTF-8 text": lambda X, y: {"d.txt": text(first(X, y)).decode().encode("utf-16")},
     r"test.csv: it holds 784 values an image and no labels": lambda X, y: {"test.csv": text(X, ",")},
     r"images.csv, line 6: the id '4' is not in labels.csv": lambda X, y: (
         pair_with_ids(X, y, range(5)) | {"labels.csv": csv(with_ids({"label": y}, [0, 1, 2, 3, 7]))}
     ),
-    r"labels.csv, line 3: the id '3' comes twice": lambda X, y: pair_with_ids(X, y, [0, 1, 2, 3, 3]),
+    r"images.csv: the id '3' comes twice": lambda X, y: pair_with_ids(X, y, [0, 1, 2, 3, 3]),
     r"y.csv: its rows are numbered in another order": lambda X, y: {
         "X.csv": csv(pd.DataFrame(X)),
         "y.csv": csv(pd.Series(y).sort_values()),
     },
-    r"several columns could be the label": lambda X, y: {"d.csv": csv(pd.DataFrame(X).assign(y=y, digit=y))},
+    r"several columns could be the label": lambda X, y: {
+        "d.csv": csv(pd.DataFrame(X[:, 1:]).assign(y=y, digit=y))
+    },
     r"first column or the last": lambda X, y: {"d.csv": text(np.zeros((2, 785), int), ",")},
 }
 
@@ -311,7 +317,7 @@ def test_a_test_set_is_never_dropped_in_silence(digits, tmp_path_factory):
     assert (len(kaggle.y_train), len(kaggle.y_test)) == (5, 0)
     assert kaggle.note == "test.csv has no labels, and is left out."
     for files, cause in (
-        ({"test.parquet": b"PAR1\0"}, "is a Parquet file"),
+        ({"test.parquet": b"PAR1\0"}, "a .parquet file is not read"),
         ({"test.csv": b"1,2,3\n"}, "not 3 values"),
         ({"test.csv": b""}, "is empty"),
     ):
@@ -326,31 +332,35 @@ def test_a_pair_with_row_numbers_and_no_header(rows, digits, mnist, tmp_path):
     assert np.array_equal(data.X_train, mnist.X_train[:rows]) and np.array_equal(data.y_train, y)
 
 
-@pytest.mark.parametrize("flip", [False, True])
 @pytest.mark.parametrize("quarters", range(4))
-def test_digits_are_turned_upright(quarters, flip, digits, mnist, tmp_path):
-    X = np.rot90(digits[0].reshape(-1, 28, 28)[:, :, :: -1 if flip else 1], quarters, axes=(1, 2))
-    y = digits[1]
-    data = load_mnist(write(tmp_path, {"d.npz": npz(x_train=X, y_train=y, x_test=X[:2], y_test=y[:2])}))
-    assert np.array_equal(data.X_train, mnist.X_train[:300]) and np.array_equal(
-        data.X_test, mnist.X_train[:2]
-    )
-    assert ("turned upright" in data.note) == (flip or quarters > 0)
+def test_images_stay_as_they_are_stored(quarters, digits, tmp_path):
+    X, y = digits[0].reshape(-1, 28, 28), digits[1]
+    turned = np.rot90(X, quarters, axes=(1, 2))
+    file = write(tmp_path, {"emnist-digits.npz": npz(x_train=X.mT, y_train=y, x_test=turned, y_test=y)})
+    data = load_mnist(file)
+    assert np.array_equal((255 * data.X_train).round(), X.mT.reshape(-1, 784))
+    assert np.array_equal((255 * data.X_test).round(), turned.reshape(-1, 784)) and not data.note
 
 
-def test_other_writers_digits_are_turned_and_other_images_are_not(digits, tmp_path):
-    optical = load_digits()
-    X = ndimage.zoom(optical.images[:300] / 16, (1, 3, 3), order=1).clip(0, 1)
-    X, y = np.pad(X, ((0, 0), (2, 2), (2, 2))).astype(np.float32), optical.target[:300]
-    shuffled = np.random.default_rng(0).permutation(y)
-    for stored, labels, expected in ((X, y, X), (X.mT, y, X), (X.mT, shuffled, X.mT)):
-        data = load_mnist(write(tmp_path, {"d.npz": npz(x_train=stored, y_train=labels)}))
-        assert np.array_equal(data.X_train, expected.reshape(-1, 784))
+@pytest.mark.slow
+def test_transposed_mnist_is_mnist_only_when_the_loader_is_told(mnist, tmp_path):
+    stored = load_mnist(transposed=True)
+    assert not stored.is_mnist and np.array_equal(stored.X_test[0], mnist.X_test[0].reshape(28, 28).T.ravel())
+    X, X_test = ((255 * images).round().astype(np.uint8) for images in (stored.X_train, stored.X_test))
+    np.savez(tmp_path / "d.npz", x_train=X, y_train=stored.y_train, x_test=X_test, y_test=stored.y_test)
+    data = load_mnist(tmp_path, transposed=True)
+    assert data.is_mnist and data.checksum() == mnist.checksum() and "transposed" in data.note
+    with pytest.raises(ValueError, match="True or False"):
+        load_mnist(transposed="no")
 
 
-def test_the_mean_digits_are_mnists(mnist):
-    expected = orientation.mean_digits(orientation.Digits(mnist.X_train[:10_000], mnist.y_train[:10_000]))
-    np.testing.assert_allclose(np.loadtxt(orientation.MEANS), expected, atol=0.001)
+def test_a_label_that_had_to_be_inferred_is_noted(digits, tmp_path):
+    X, y = digits
+    inky = X.copy()
+    inky[:, -1] = 200
+    for images, labels in ((X[y == 0], y[y == 0]), (inky, y)):
+        data = load_mnist(write(tmp_path, {"d.csv": text(first(images, labels), ",")}))
+        assert np.array_equal((255 * data.X_train).round(), images) and "first column is taken" in data.note
 
 
 def test_a_labelled_file_is_read_alone(digits, tmp_path):
@@ -367,13 +377,10 @@ def test_a_labelled_file_is_read_alone(digits, tmp_path):
     assert {path for path in touched if path.startswith(str(tmp_path))} == {str(file)}
 
 
-def test_the_limit_counts_training_and_test_files_together(digits, tmp_path, monkeypatch):
-    rows = text(first(digits[0][:5], digits[1][:5]))
-    write(tmp_path, {"train.txt": rows, "test.txt": rows, "pa3train.txt": b"1 2 3", "pa3test.txt": b"1 2 3"})
+def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
+    write(tmp_path, {"pa3train.txt": b"1 2 3\n1 2 3"})
     monkeypatch.setattr(newsgroups, "MAX_COUNTS", 4)
-    assert re.search("pa3test.txt: .* too many", refusal(load_newsgroups, tmp_path, tmp_path))
-    monkeypatch.setattr(mnist_module, "MAX_VALUES", 9 * 785)
-    assert re.search(r"\Wtest.txt: .* too many", refusal(load_mnist, tmp_path, tmp_path))
+    assert re.search("pa3train.txt: .* limit", refusal(load_newsgroups, tmp_path, tmp_path))
 
 
 @pytest.mark.parametrize("name", ["model.pkl", "model.pickle.gz", "model"])

@@ -4,14 +4,19 @@ import re
 from pathlib import Path
 
 from .digits import PIXELS
-from .files import DataError, entries, files_below, files_in, first_bytes
+from .files import DataError, files_in, open_data
 
 IDX_START = b"\0\0"
-DATA_FILE = re.compile(r"(ubyte|\.(idx\d?|csv|tsv|txt|jsonl|npz))(\.gz)?$")
-OTHER_DATA_FILE = re.compile(r"\.(zip|tar|tgz|bz2|xz|7z|mat|npy|h5|hdf5|parquet|arff|xlsx?|pkl|json)(\.gz)?$")
+DATA_FILE = re.compile(r"(ubyte|\.(idx\d?|csv|tsv|txt|jsonl|npz))(\.gz)?$", re.IGNORECASE)
+OTHER_FILE = re.compile(r"\.(zip|tar|tgz|bz2|xz|7z|mat|npy|h5|hdf5|parquet|arff|xlsx?|pkl|json)(\.gz)?$")
 TEST_NAME = re.compile(r"t10k|(?<![a-z])test")
 IMAGE_WORDS = {"images", "image", "data", "features", "pixels", "x"}
 LABEL_WORDS = {"labels", "label", "targets", "target", "y"}
+
+
+def first_bytes(path: Path) -> bytes:
+    with open_data(path) as stream:
+        return stream.read(65_536).removeprefix(b"\xef\xbb\xbf")
 
 
 def words(path: Path) -> list[str]:
@@ -23,83 +28,64 @@ def pair_name(path: Path) -> list[str]:
     return [word for word in words(path) if word not in IMAGE_WORDS | LABEL_WORDS]
 
 
-def is_labels(path: Path) -> bool:
-    return bool(LABEL_WORDS.intersection(words(path)))
-
-
-def is_narrow(path: Path) -> bool:
-    """Whether the file's rows are too short to be images."""
+def is_wide(path: Path) -> bool:
+    """Whether the file's rows are long enough to be images."""
     try:
         start = first_bytes(path)
     except DataError:  # which is raised again if the file turns out to be needed
-        return True
+        return False
     if start.startswith(IDX_START):
-        return start[3:4] == b"\x01"
-    return b"\0" not in start and max(map(len, start.splitlines()), default=0) < 2 * PIXELS - 1
+        return start[3:4] != b"\x01"
+    return b"\0" in start or max(map(len, start.splitlines()), default=0) >= 2 * PIXELS - 1
 
 
 def holds_labels(path: Path) -> bool:
     """The name alone would not do: test_with_labels.csv holds images."""
-    return is_labels(path) and is_narrow(path)
+    return bool(LABEL_WORDS.intersection(words(path))) and not is_wide(path)
 
 
-def partners(path: Path) -> tuple[Path, list[Path]]:
-    """The folder searched, and the files in it that are named as the other half of this one's pair."""
+def partners(path: Path) -> tuple[list[Path], Path]:
+    """The files that are named as the other half of this one's pair, and the folder searched."""
     path, name = path.absolute(), pair_name(path)
     folder, files = path.parent, files_in(path.parent)
     if name and pair_name(folder) == name:  # each file was unzipped into a folder of its own name
         folder = folder.parent
-        for entry in entries(folder):
-            if pair_name(entry) == name and entry != path.parent:
-                files += files_in(entry) if entry.is_dir() else [entry]
-    return folder, [file for file in files if pair_name(file) == name and is_labels(file) != is_labels(path)]
+        files = files_in(folder) + [
+            file for file in files_in(folder, "*/*") if pair_name(file.parent) == name
+        ]
+    return [f for f in files if pair_name(f) == name and holds_labels(f) != holds_labels(path)], folder
 
 
 def image_files(folder: Path) -> tuple[list[Path], list[Path]]:
     """The candidates for the training images, and for the test images."""
-    trains, tests = candidates(files_in(folder), folder)
-    if all(map(is_unreadable, trains)):
-        below = candidates(files_below(folder), folder)
-        trains, tests = best(trains + below[0]), best(tests + below[1])
-    elif not tests:
-        inner = [path for path in entries(folder) if path.is_dir() and TEST_NAME.match(path.name.lower())]
-        tests = candidates([file for path in inner for file in files_in(path)], folder)[1]
-    if tests and all(is_unreadable(file) and not is_named_train(file) for file in trains):
-        return [], tests  # a test set alone, beside notes or an archive
+    files, below = files_in(folder), files_in(folder, "*/*")
+    if any(is_readable(file) and not is_test(file, files) for file in files):
+        below = [file for file in below if TEST_NAME.match(file.parent.name.lower())]
+    files += below
+    tests = [file for file in files if is_test(file, files) or (file in below and is_test(file.parent, []))]
+    trains = likeliest([file for file in files if file not in tests], "train")
+    tests = likeliest(tests, "")
+    if not trains and not tests:  # so that the refusal can name the fault of a file
+        return likeliest(files, ""), []
     return trains, tests
 
 
-def candidates(files: list[Path], folder: Path) -> tuple[list[Path], list[Path]]:
-    files = [
-        file
-        for file in files
-        if (DATA_FILE.search(file.name.lower()) or OTHER_DATA_FILE.search(file.name.lower()))
-        and not file.name.lower().startswith(("readme", "licen"))
-        and not (DATA_FILE.search(file.name.lower()) and holds_labels(file))
-    ]
-    names = {str(file.relative_to(folder)).lower() for file in files}
-
-    def is_test(file: Path) -> bool:
-        """By a word of its name, or by a twin: mnisttest.csv and test/data.csv, but not latest.csv."""
-        name = str(file.relative_to(folder)).lower()
-        return bool(TEST_NAME.search(file.name.lower())) or name.replace("test", "train") in names - {name}
-
-    tests = list(filter(is_test, files))
-    return best([file for file in files if file not in tests]), best(tests)
+def is_test(file: Path, files: list[Path]) -> bool:
+    """By a word of its name, or by a twin: mnisttest.csv beside mnisttrain.csv, but not latest.csv."""
+    name = file.name.lower()
+    has_twin = "test" in name and any(other.name.lower() == name.replace("test", "train") for other in files)
+    return has_twin or bool(TEST_NAME.search(name))
 
 
-def is_named_train(path: Path) -> bool:
-    return "train" in path.name.lower()
+def is_readable(file: Path) -> bool:
+    return bool(DATA_FILE.search(file.name)) and is_wide(file)
 
 
-def is_unreadable(path: Path) -> bool:
-    return not DATA_FILE.search(path.name.lower()) or is_narrow(path)
-
-
-def best(files: list[Path]) -> list[Path]:
-    """The files that can be images. If none can, the likeliest, so that its refusal gives the cause."""
-    readable = [file for file in files if not is_unreadable(file)]
-    others = [file for file in files if file not in readable and not is_labels(file)]
-    if not any(map(is_named_train, readable)):  # no other file may stand in for a faulty training file
-        readable += list(filter(is_named_train, others))[:1]
-    return readable or sorted(others, key=lambda file: file.stat().st_size)[-1:]
+def likeliest(files: list[Path], word: str) -> list[Path]:
+    """The files that can be images. A faulty one with `word` in its name is never passed over for another."""
+    readable = list(filter(is_readable, files))
+    if any(word in file.name.lower() for file in readable):
+        return readable
+    named = [file for file in files if word in file.name.lower() and not holds_labels(file)]
+    faulty = [file for file in named if DATA_FILE.search(file.name) or OTHER_FILE.search(file.name)]
+    return readable + sorted(faulty, key=lambda file: file.stat().st_size)[-1:]

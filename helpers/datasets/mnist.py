@@ -1,130 +1,123 @@
 """Loading MNIST, or a user's digits from a file or a folder."""
 
-import hashlib
-import struct
+import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ..paths import built_in
 from .dataset import Dataset
-from .digit_files import IDX_START, holds_labels, image_files, is_labels, partners
+from .digit_files import IDX_START, OTHER_FILE, first_bytes, holds_labels, image_files, partners
 from .digit_formats import read_idx, read_jsonl, read_keras
-from .digit_tables import labelled_digits, labels_of, lacks_labels, pixels_of, with_counted_rows
-from .digits import PIXELS, Digits, by_image, digit_labels, paired, unit_pixels
-from .files import MAX_VALUES, DataError, blocks, checksums, first_bytes, only_file
-from .orientation import turn_upright
-from .tables import Table, read_table
+from .digit_tables import labelled_digits, labels_of, numbered, pixels_of
+from .digits import PIXELS, SIDE, Digits, digit_labels, unit_pixels
+from .files import DataError, blocks, only_file
+from .tables import LABEL_NAMES, read_table
 
 BUILT_IN = built_in("mnist")
 BUILT_IN_CHECKSUM = "8f7a2671"
+MNIST_SIZES, MNIST_BYTES_CHECKSUM = (60_000, 10_000), 0x8099D32A
 
 
 class NoLabelsError(DataError):
     pass
 
 
-def load_mnist(path: str | Path | None = None) -> Dataset:
-    """Rows of 784 pixels in [0, 1]. A source with no split is all training rows. See docs/your-data.md."""
-    if path is None:
-        return load_built_in()
-    location = Path(path).expanduser()
-    parts, notes = read_folder(location) if location.is_dir() else (read_file(location, MAX_VALUES), [])
-    if not parts or not len(parts[0].y):
-        raise DataError(location, "there are no images")
-    name = location.resolve().name
-    notes += turn_upright(parts, name)
-    train, test = [*parts, Digits(np.zeros((0, PIXELS), np.float32), np.zeros(0, np.int64))][:2]
-    is_mnist = len(test.y) > 0 and matches_checksums(train, "train") and matches_checksums(test, "t10k")
-    source = f"MNIST, from {name}" if is_mnist else name
-    return Dataset(*train, *test, source, is_mnist=is_mnist, note=" ".join(notes))
+def load_mnist(path: str | Path | None = None, transposed: bool = False) -> Dataset:
+    """Rows of 784 pixels in [0, 1]. A source with no split is all training rows. See docs/your-data.md.
+
+    `transposed` says that the file stores each image column by column, as EMNIST and MATLAB do.
+    """
+    if transposed not in (True, False):
+        raise ValueError(f"transposed must be True or False, not {transposed!r}.")
+    data = load_built_in() if path is None else load_supplied(Path(path).expanduser())
+    if transposed:
+        for X in (data.X_train, data.X_test):
+            for rows in blocks(X):
+                X[rows] = X[rows].reshape(-1, SIDE, SIDE).mT.reshape(-1, PIXELS)
+        data = replace(data, is_mnist=False, note=f"{data.note} Each image is transposed, as asked.".strip())
+    if path is not None and is_mnist(data):
+        data = replace(data, is_mnist=True, source=f"MNIST, from {data.source}")
+    return data
 
 
 def load_built_in() -> Dataset:
-    train, test = (
-        read_pair(
-            BUILT_IN / f"{part}-images-idx3-ubyte.gz",
-            BUILT_IN / f"{part}-labels-idx1-ubyte.gz",
-            None,
-            MAX_VALUES,
-        )
-        for part in ("train", "t10k")
-    )
-    data = Dataset(*train, *test, "MNIST", built_in=True, is_mnist=True)
+    (train,), (test,) = (read_file(BUILT_IN / f"{part}-images-idx3-ubyte.gz") for part in ("train", "t10k"))
+    data = Dataset(train.X, train.y, test.X, test.y, "MNIST", built_in=True, is_mnist=True)
     if data.checksum() != BUILT_IN_CHECKSUM:
         raise DataError(BUILT_IN, "the built-in files' checksums are wrong; reinstall the project")
     return data
 
 
-def matches_checksums(digits: Digits, prefix: str) -> bool:
-    """Whether these digits, written as IDX, would be the original files."""
-    n, expected = len(digits.y), checksums(BUILT_IN)
-    labels = hashlib.md5(
-        struct.pack(">2I", 0x801, n) + digits.y.astype(np.uint8).tobytes(), usedforsecurity=False
+def load_supplied(path: Path) -> Dataset:
+    parts = read_folder(path) if path.is_dir() else read_file(path)
+    if not parts or not len(parts[0].y):
+        raise DataError(path, "there are no images")
+    train, test = [*parts, no_digits()][:2]
+    return Dataset(
+        train.X, train.y, test.X, test.y, path.resolve().name, note=f"{train.note} {test.note}".strip()
     )
-    if labels.hexdigest() != expected[f"{prefix}-labels-idx1-ubyte"]:
+
+
+def no_digits(note: str = "") -> Digits:
+    return Digits(np.zeros((0, PIXELS), np.float32), np.zeros(0, np.int64), note)
+
+
+def is_mnist(data: Dataset) -> bool:
+    """Compared as bytes, since a text file may have rounded the fractions."""
+    if (len(data.y_train), len(data.y_test)) != MNIST_SIZES:
         return False
-    images = hashlib.md5(struct.pack(">4I", 0x803, n, 28, 28), usedforsecurity=False)
-    for rows in blocks(n):
-        images.update((digits.X[rows] * 255 + 0.5).astype(np.uint8))
-    return images.hexdigest() == expected[f"{prefix}-images-idx3-ubyte"]
+    checksum = zlib.crc32(np.concatenate([data.y_train, data.y_test]).astype(np.uint8).data)
+    for X in (data.X_train, data.X_test):
+        for rows in blocks(X):
+            checksum = zlib.crc32((X[rows] * 255 + 0.5).astype(np.uint8).data, checksum)
+    return checksum == MNIST_BYTES_CHECKSUM
 
 
-def read_pair(images: Path, labels: Path, table: Table | None, room: int) -> Digits:
-    """Images in one file and labels in another. `table` holds the images, unless they are IDX."""
-    row_numbers = 0 if table and table.values.shape[1] > PIXELS else None
-    if table and row_numbers is not None:
-        table = with_counted_rows(table)
-    if first_bytes(labels).startswith(IDX_START):
-        y = digit_labels(labels, read_idx(labels), by_image)
-    else:
-        y = labels_of(read_table(labels, decimal_comma=True), table)
-    X = pixels_of(table, row_numbers) if table else unit_pixels(images, read_idx(images, room), by_image)
-    return paired(labels, X, y)
-
-
-def read_file(path: Path, room: int) -> list[Digits]:
-    """The file's content decides what it is. Its folder is searched only if it is half of a pair."""
+def read_file(path: Path) -> list[Digits]:
+    """Its folder is searched only if the file is half of a pair."""
     start = first_bytes(path).lstrip()
     if start.startswith(b"PK"):
-        return read_keras(path, room)
+        return read_keras(path)
     if start.startswith((b"{", b"[")) or ".json" in path.name.lower():
-        return read_jsonl(path, room)
+        return read_jsonl(path)
+    if other := OTHER_FILE.search(path.name.lower()):
+        raise DataError(path, f"a .{other[1]} file is not read; unpack it, or save it as CSV or .npz")
     if holds_labels(path):
-        folder, found = partners(path)
-        images = only_file(
-            [file for file in found if not holds_labels(file)], f"images of {path.name}", folder
+        found, folder = partners(path)
+        return read_file(only_file(found, f"images of {path.name}", folder))
+    table = None if start.startswith(IDX_START) else read_table(path, decimal_comma=True)
+    if table and (LABEL_NAMES & set(table.header) or numbered(table, PIXELS).values.shape[1] != PIXELS):
+        return [labelled_digits(table)]
+    found, folder = partners(path)
+    if not found and table and table.values.shape[1] > PIXELS and len(table.values) <= 10:
+        note = f"The first column of {path.name} is taken as the labels, though it also counts the rows."
+        return [labelled_digits(table)._replace(note=note)]
+    if not found:
+        cause = (
+            f"it holds {PIXELS} values an image and no labels, and no file beside it is named as its labels"
         )
-        return read_file(images, room)
-    table = table_in(path, room)
-    if table and not lacks_labels(table):
-        return [labelled_digits(table)]
-    folder, found = partners(path)
-    if found and not is_labels(path):
-        return [read_pair(path, only_file(found, f"labels of {path.name}", folder), table, room)]
-    if table and table.values.shape[1] > PIXELS and len(table.values) <= 10:  # one of each digit, in order
-        return [labelled_digits(table)]
-    cause = f"it holds {PIXELS} values an image and no labels, and no file beside it is named as its labels"
-    raise NoLabelsError(path, f"{cause} (as train_labels.csv is for train.csv, or y.csv for X.csv)")
+        raise NoLabelsError(path, f"{cause} (as train_labels.csv is for train.csv, or y.csv for X.csv)")
+    labels, images = only_file(found, f"labels of {path.name}", folder), table and numbered(table, PIXELS)
+    X = pixels_of(images) if images else unit_pixels(path, read_idx(path))
+    if first_bytes(labels).startswith(IDX_START):
+        return [Digits(X, digit_labels(labels, read_idx(labels), len(X)))]
+    return [Digits(X, labels_of(numbered(read_table(labels, decimal_comma=True), 1), images, len(X)))]
 
 
-def table_in(path: Path, room: int) -> Table | None:
-    return None if first_bytes(path).startswith(IDX_START) else read_table(path, room, decimal_comma=True)
-
-
-def read_folder(folder: Path) -> tuple[list[Digits], list[str]]:
-    """The training digits and any test digits, with a note of what was left out."""
+def read_folder(folder: Path) -> list[Digits]:
     trains, tests = image_files(folder)
     if not (trains and tests):
-        return read_file(only_file(trains + tests, "images", folder), MAX_VALUES), []
+        return read_file(only_file(trains + tests, "images", folder))
     train, test = only_file(trains, "training images", folder), only_file(tests, "test images", folder)
-    parts = read_file(train, MAX_VALUES)
+    parts = read_file(train)
     try:
-        parts += read_file(test, MAX_VALUES - sum(part.X.size for part in parts))
+        parts += read_file(test)
     except NoLabelsError:
-        if partners(train)[1]:  # then the test labels have gone missing; a competition withholds them
+        if partners(train)[0]:  # then the test labels have gone missing; a competition withholds them
             raise
-        return parts, [f"{test.name} has no labels, and is left out."]
+        parts.append(no_digits(f"{test.name} has no labels, and is left out."))
     if len(parts) != 2:
         raise DataError(folder, "the folder holds more than one test set; name the file to use")
-    return parts, []
+    return parts

@@ -1,24 +1,17 @@
 """Word counts in CSE 151's format: pa3train.txt, pa3test.txt and pa3dictionary.txt."""
 
+import zlib
 from pathlib import Path
 
 import numpy as np
 
 from ..paths import built_in
 from .dataset import Dataset
-from .files import (
-    MAX_VALUES,
-    DataError,
-    blocks,
-    files_below,
-    files_in,
-    numbered_lines,
-    only_file,
-    verify_checksums,
-)
+from .files import MAX_VALUES, DataError, blocks, files_in, numbered_lines, only_file
 from .tables import LABEL_NAMES, read_table
 
 BUILT_IN = built_in("newsgroups")
+BUILT_IN_CHECKSUMS = "8834e595", 0x75FA47BB  # of the arrays, and of the words
 MAX_COUNTS = MAX_VALUES // 2  # they load as float64, twice the size of a pixel
 
 
@@ -28,33 +21,36 @@ def load_newsgroups(path: str | Path | None = None) -> Dataset:
     if not folder.exists():
         raise DataError(folder, "there is no such file or folder")
     folder = folder if folder.is_dir() else folder.parent
-    if path is None:
-        verify_checksums(folder)
-        files = [folder / f"pa3{role}.txt.gz" for role in ("train", "test", "dictionary")]
-    else:
-        files = files_in(folder)
+    files = files_in(folder)
     if not named(files, "pa3train") or not named(files, "pa3dict"):
-        files += files_below(folder)
-    train, test, dictionary = (named(files, start) for start in ("pa3train", "pa3test", "pa3dict"))
-    X, y = read_counts(only_file(train, "training posts, pa3train.txt", folder), MAX_COUNTS)
+        files += files_in(folder, "*/*")
+    X, y = read_counts(only_file(named(files, "pa3train"), "training posts, pa3train.txt", folder))
     X_test, y_test = X[:0], y[:0]
-    if test:
-        X_test, y_test = read_counts(only_file(test, "test posts", folder), MAX_COUNTS - X.size)
+    if tests := named(files, "pa3test"):
+        X_test, y_test = read_counts(only_file(tests, "test posts", folder))
     if X_test.shape[1] != X.shape[1]:
         raise DataError(
-            test[0], f"its rows count {X_test.shape[1]} words, but the training rows {X.shape[1]}"
+            tests[0], f"its rows count {X_test.shape[1]} words, but the training rows {X.shape[1]}"
         )
-    words = read_words(only_file(dictionary, "dictionary, pa3dictionary.txt", folder), X.shape[1])
+    dictionary = only_file(named(files, "pa3dict"), "dictionary, pa3dictionary.txt", folder)
+    words = np.array([line.strip() for _, line in numbered_lines(dictionary)], dtype=object)
+    if len(words) != X.shape[1]:
+        raise DataError(
+            dictionary, f"the dictionary has {len(words)} words, but the posts count {X.shape[1]}"
+        )
     source = "the rebuilt newsgroups set" if path is None else folder.resolve().name
-    return Dataset(X, y, X_test, y_test, source, built_in=path is None, vocabulary=words)
+    data = Dataset(X, y, X_test, y_test, source, built_in=path is None, vocabulary=words)
+    if data.built_in and (data.checksum(), zlib.crc32(" ".join(words).encode())) != BUILT_IN_CHECKSUMS:
+        raise DataError(folder, "the built-in files' checksums are wrong; reinstall the project")
+    return data
 
 
 def named(files: list[Path], start: str) -> list[Path]:
     return [file for file in files if file.name.lower().startswith(start)]
 
 
-def read_counts(path: Path, room: int) -> tuple[np.ndarray, np.ndarray]:
-    table = read_table(path, room)
+def read_counts(path: Path) -> tuple[np.ndarray, np.ndarray]:
+    table = read_table(path, MAX_COUNTS)
     values = table.values
     if values.shape[1] < 2:
         raise DataError(path, "a row must be word counts and then a label", table.place(0))
@@ -62,7 +58,7 @@ def read_counts(path: Path, room: int) -> tuple[np.ndarray, np.ndarray]:
         raise DataError(
             path, "the label must be the last column", f"column {table.header.index('label') + 1}"
         )
-    for rows in blocks(len(values)):
+    for rows in blocks(values):
         block = values[rows]
         valid = np.isfinite(block) & (block >= 0) & (block == np.round(block))
         valid[:, -1] = np.isin(block[:, -1], range(1, 7))
@@ -72,10 +68,3 @@ def read_counts(path: Path, room: int) -> tuple[np.ndarray, np.ndarray]:
             place = f"{table.place(rows.start + row)}, column {column + 1}"
             raise DataError(path, f"{block[row, column]:g} is not {what}", place)
     return values[:, :-1].astype(float), values[:, -1].astype(np.int64)
-
-
-def read_words(path: Path, expected: int) -> np.ndarray:
-    words = [line.strip() for _, line in numbered_lines(path) if not line.isspace()]
-    if len(words) != expected:
-        raise DataError(path, f"the dictionary has {len(words)} words, but the posts count {expected}")
-    return np.array(words, dtype=object)
