@@ -10,13 +10,13 @@ from urllib.parse import quote
 
 from IPython.display import publish_display_data
 
-from ..project import in_project, root
+from ..editing.versions import own_name
+from ..project import root
 from ..protocol import KEY, plain
 
 
 def source(thing: Any, *, in_pdf: bool = False) -> None:
-    """Show a function, class or module under a link to its file. The PDF has it in the appendix only,
-    unless `in_pdf` is set."""
+    """Show a function, class or module under a link to its file. `in_pdf` prints it here in the PDF too."""
     thing = inspect.unwrap(thing)  # numba's functions, like any decorator's, wrap the one that was written
     code = textwrap.dedent(inspect.getsource(thing)).rstrip()
     path = Path(inspect.getfile(thing)).resolve()
@@ -27,10 +27,11 @@ def source(thing: Any, *, in_pdf: bool = False) -> None:
 
 
 def file_link(path: Path) -> str:
-    if not in_project(path):
+    name = own_name(str(path))
+    if not name or not (root() / name).is_file():
         return f"{plain(path.name)}, which is installed and not in this project"
-    target = Path(os.path.relpath(path)).as_posix()
-    return f"[{plain(path.relative_to(root()).as_posix())}]({quote(target)})"
+    target = Path(os.path.relpath(root() / name)).as_posix()
+    return f"[{plain(name)}]({quote(target)})"
 
 
 def publish(markdown: str, screen_only: bool) -> None:
