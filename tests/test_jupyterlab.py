@@ -10,7 +10,9 @@ import time
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import BIN, ROOT, open_pdf, require, squeezed
+from support import BIN, open_pdf, require, squeezed
+
+from course_report.init import init
 
 pytestmark = pytest.mark.slow
 PATIENCE = 180  # seconds for any one step, which only a failure or a busy machine uses
@@ -18,14 +20,14 @@ TOP_MARGIN, BOTTOM_MARGIN = 0.9 * 72, 0.8 * 72  # points; they hold the running 
 # The PDF words its links and captions' numbers itself, and says what a derivation's mark means only once.
 WORDS_BETWEEN_FORMULAS = """outputs => outputs.flatMap(output => {
     const copy = output.cloneNode(true);
-    copy.querySelectorAll("mjx-container, a, strong, small").forEach(node => node.replaceWith("\\n"));
+    copy.querySelectorAll("mjx-container, a, strong, small, pre").forEach(node => node.replaceWith("\\n"));
     return copy.textContent.split("\\n");
 })"""
 
 
 @pytest.fixture
 def lab(tmp_path):
-    shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
+    init(tmp_path, empty=False)
     settings = tmp_path / "CONFIG/lab/user-settings/@jupyterlab/apputils-extension"
     settings.mkdir(parents=True)
     (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
@@ -37,9 +39,9 @@ def lab(tmp_path):
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
-        "--LabApp.default_url=/lab/tree/start.ipynb",  # as `make lab` does
+        "--LabApp.default_url=/lab/tree/notebooks/start.ipynb",  # as `make lab` does
     ]
-    with subprocess.Popen(command, cwd=tmp_path / "notebooks", env=os.environ | private) as server:
+    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | private) as server:
         try:
             deadline = time.monotonic() + PATIENCE
             while not list(tmp_path.glob("RUNTIME/jpserver-*-open.html")):
@@ -140,7 +142,7 @@ def test_read_run_slide_export_and_reopen(lab, page, tmp_path):
 
     choose(page, "Kernel", "Shut Down Kernel")
     expect(page.locator("#jp-main-statusbar")).to_contain_text("No Kernel")
-    page.goto(f"{lab['url']}lab/tree/cmsc678-hw2/{path.name}?reset")
+    page.goto(f"{lab['url']}lab/tree/notebooks/cmsc678-hw2/{path.name}?reset")
     expect_every_figure(opened(page, path.name), path)
 
 
