@@ -14,11 +14,14 @@ from support import FIXTURES, open_pdf, pdf_text, squeezed
 from course_report import ReportError
 from course_report.pdf.chapter import Chapter
 from course_report.pdf.document import compile_pdf
+from course_report.pdf.markup import GAP, from_markdown
 from course_report.pdf.terminal import without_private_paths
 from course_report.pdf.widgets import VIEW
 
 FOLDER = FIXTURES / "export-gaps"
 CASES = json.loads((FOLDER / "cases.json").read_text("utf-8"))
+# These print well, but unknown-tex and web-image ask for a warning about the same commands and badge.
+ALSO_WARN = ["katex-shorthand.ipynb", "colab-badge.ipynb"]
 BROKEN_PNG = "data:image/png;base64,iVBORw0KGgoAAAA="
 
 
@@ -35,11 +38,19 @@ def red_text(pdf):
 @pytest.mark.parametrize("name", CASES)
 def test_gap_case(name, caplog):
     case = CASES[name]
-    with open_pdf(EXPORTER.from_filename(str(FOLDER / name))[0]) as document:
-        text = collapsed(" ".join(page.extract_text(x_tolerance=1.5) for page in document.pages))
+    exporter = FOR_A_BUILD if case.get("strict") else EXPORTER
+    with open_pdf(exporter.from_filename(str(FOLDER / name))[0]) as document:
+        assert len(document.pages) == case.get("pages", len(document.pages))
+        lines = [line for page in document.pages[:2] for line in page.extract_text_lines(x_tolerance=1.5)]
+    text = collapsed(" ".join(line["text"] for line in lines))
     assert [wanted for wanted in case["must"] if collapsed(wanted) not in text] == []
     assert [unwanted for unwanted in case["must_not"] if collapsed(unwanted) in text] == []
-    assert ("cell 1" in caplog.text) == ("should_warn" in case)
+    assert ("cell 1" in caplog.text) == ("should_warn" in case or name in ALSO_WARN)
+    if words := case.get("one_line"):
+        assert any(all(word in line["text"] for word in words) for line in lines)
+    if word := case.get("indented"):
+        start, rest = (next(line for line in lines if part in line["text"]) for part in ("total =", word))
+        assert rest["x0"] > start["x0"] + 10
 
 
 @pytest.mark.parametrize(
@@ -60,8 +71,9 @@ def test_gap_case(name, caplog):
         (showing({"application/vnd.plotly.v1+json": {}}), "plotly", "plotly"),
         (showing({VIEW: {"model_id": "x"}, "text/plain": "0%"}), "widget was not saved", "widget"),
         (showing({"text/plain": 5}), "malformed", "malformed"),
+        ("$$\na\n\n+ b\n$$", "blank line", "blank line"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_a_gap_is_marked_in_place_but_stops_a_build(cell, cause, mark, caplog, monkeypatch):
     monkeypatch.delattr(socket, "socket")
@@ -72,6 +84,100 @@ def test_a_gap_is_marked_in_place_but_stops_a_build(cell, cause, mark, caplog, m
     assert "Notebook.ipynb, cell 2: " in caplog.text
     with pytest.raises(ReportError, match=rf"^Notebook.ipynb, cell 2: .*{cause}.*\Z"):
         export("before", cell, exporter=FOR_A_BUILD)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_broken"),
+    [
+        ("$$a\n \nb$$ and $$c$$", True),
+        ("$$\n    a\n\n    b\n    $$", True),
+        ("$$\n\\begin{aligned}a\\end{aligned}\n\n$$", True),
+        ("\\begin{align*}a\n\nb\\end{align*}", True),
+        ("$$\\frac{a$$", True),
+        ("$$a$$\n\n$$b$$", False),
+        ("costs \\$\\$\n\nor \\$\\$, and `$$` or $$", False),
+        ("```\n$$a\n\nb$$\n```", False),
+        ("|price|\n|-|\n|$$|\n\n|price|\n|-|\n|$$|", False),
+    ],
+)
+def test_a_display_that_is_left_as_text(source, is_broken):
+    assert bool(from_markdown(source).find(GAP)) == is_broken
+
+
+def prose_cell(source, made_from):
+    cell = showing({"text/markdown": made_from}, {"source": made_from}, jupyter={"source_hidden": True})
+    cell.source = f"%%answer\n{source}\n"
+    return cell
+
+
+def test_the_first_page_names_the_cells_in_doubt(caplog):
+    error = new_output("error", ename="KeyError", evalue="k", traceback=[])
+    no_magic = new_output("stream", name="stderr", text="UsageError: Cell magic `%%say` not found.")
+    cells = [
+        new_markdown_cell("gone", metadata={"tags": ["remove-cell"]}),
+        prose_cell("same", "same"),
+        new_code_cell("meant", outputs=[error], metadata={"tags": ["raises-exception"]}),
+        new_code_cell("a", outputs=[error]),
+        r"\newpage",
+        prose_cell("new", "old"),
+        new_code_cell("%%say", outputs=[no_magic]),
+        new_code_cell("b", metadata={"jupyter": {"source_hidden": True}}),
+        new_code_cell(" "),
+    ]
+    notice = "Failed: cell 4 (page 1) and cell 7 (page 2). Out of date: cell 6 (page 2)."
+    notice += "Never run: cell 8 (page 2)."
+    pdf = export(*cells)
+    assert squeezed(notice) in pdf_text(pdf, slice(1))
+    marks = "[Cell 4: failed][Cell 6: out of date][Cell 7: failed][Cell 8: never run]"
+    assert red_text(pdf) == squeezed(notice + marks)
+    assert "cell 6: it is out of date" in caplog.text
+    assert red_text(export(*cells, exporter=FOR_A_BUILD)) == ""
+
+
+def test_the_longest_notice_fits_above_the_text():
+    error = new_output("error", ename="E", evalue="", traceback=[])
+    cells = [
+        cell
+        for _ in range(14)
+        for cell in (new_code_cell("a"), new_code_cell("b", outputs=[error]), prose_cell("c", "d"))
+        for cell in (cell, r"![](gone.png) \newpage")
+    ]
+    with open_pdf(export(*cells)) as document:
+        head = document.pages[0].within_bbox((0, 12, 612, 64)).extract_text()
+    assert head.startswith("Failed") and head.count("10 more") == 3 and head.endswith("more.")
+
+
+@pytest.mark.parametrize(
+    ("address", "is_badge"),
+    [
+        ("https://colab.research.google.com/assets/colab-badge.svg", True),
+        ("https://kaggle.com/static/images/open-in-kaggle.svg", True),
+        ("https://mybinder.org/badge_logo.svg", True),
+        ("https://img.shields.io/badge/python-3.12-blue", True),
+        ("https://example.invalid/badge-counts.png", False),
+        ("https://example.invalid/badges/plot.svg", False),
+        ("badge.svg", False),
+    ],
+)
+def test_only_a_badge_is_dropped(address, is_badge):
+    assert (pdf_text(export(f"a [![Open]({address})](https://example.invalid) b")) == "ab1") == is_badge
+
+
+@pytest.mark.parametrize(
+    ("data", "count", "warns"),
+    [
+        ({"text/plain": "line\n" * 250}, 1, False),
+        ({"text/plain": "word " * 8000}, 1, True),
+        ({"text/plain": "line\n" * 100}, 4, True),
+        ({"text/html": "<table>" + "<tr><td>1" * 400}, 1, True),
+    ],
+    ids=["short", "one line", "many outputs", "table"],
+)
+def test_a_long_output_warns(data, count, warns, caplog, tmp_path):
+    cell = showing(data)
+    cell.outputs *= count
+    FOR_A_BUILD.chapter(new_notebook(cells=[cell]), "n", tmp_path)
+    assert ("cell 1: it prints about" in caplog.text) == warns
 
 
 def test_a_broken_image_costs_only_itself():

@@ -18,6 +18,7 @@ from course_report.protocol import plain
 
 FOLDER = FIXTURES / "export-cases"
 CASES = json.loads((FOLDER / "cases.json").read_text("utf-8"))
+CHARACTER_WIDTH = 0.602 * 8  # of code, in points
 
 
 def words_of(pdf):
@@ -170,10 +171,42 @@ def test_bare_addresses_become_links():
         'one\n\n<div style="page-break-after: always; visibility: hidden">\\pagebreak</div>\n\ntwo',
         'one\n\n<center><p style="BREAK-BEFORE: Page">two</p></center>',
         "<style>@media print { h2 { page-break-before: always } }</style>\n\n## one\n\n## two",
+        "one \\pagebreak[4]\ntwo",
+        "one\n\n$$\\clearpage$$\n\n\\newpage{}\n# two\n\n\\newpage",
+        new_raw_cell("one\n\\newpage\ntwo"),
     ],
 )
-def test_a_page_break_in_css(source):
+def test_a_page_break(source):
     assert [words[-2]["text"] for words in words_of(export(source))] == ["one", "two"]
+
+
+def lines_of(pdf):
+    with open_pdf(pdf) as document:
+        return document.pages[0].extract_text_lines()[:-1]  # the last is the page's number
+
+
+@pytest.mark.parametrize("indent", [0, 12, 36])
+@pytest.mark.parametrize(
+    "statement", ["x = " + "a + " * 60 + "b", "# " + "word " * 40, f"f('{'y' * 200}')"], ids=range(3)
+)
+def test_a_wrapped_line_stays_inside_its_block(indent, statement):
+    code = new_code_cell(f"if a:\n\n{' ' * indent}{statement}", execution_count=1)
+    opening, first, *rest = lines_of(export(code))
+    assert first["x0"] - opening["x0"] == pytest.approx(indent * CHARACTER_WIDTH, abs=0.5)
+    assert rest and all(line["x0"] > first["x0"] + 5 * CHARACTER_WIDTH for line in rest)
+
+
+@pytest.mark.parametrize("columns", [9, 11, 13])
+def test_a_printed_table_keeps_its_rows_whole(columns):
+    text = pd.DataFrame(np.full((3, columns), -1.234567)).to_string()
+    assert len(text.splitlines()[0]) > 90
+    printed = lines_of(export(showing({"text/plain": text})))
+    assert [line["text"].split() for line in printed] == [line.split() for line in text.splitlines()]
+
+
+def test_long_sentences_in_an_output_wrap_at_full_size():
+    lines = lines_of(export(showing({"text/plain": f"{'word ' * 25}\n{'other ' * 22}"})))
+    assert len(lines) == 4 and {round(char["size"]) for line in lines for char in line["chars"]} == {8}
 
 
 @pytest.mark.parametrize("authors", [["Jane", "Li"], [{"name": "Jane"}, "Li", {}], "Jane, Li"])

@@ -16,6 +16,7 @@ from course_report.pdf.markup import from_html, from_markdown, holding
 from course_report.pdf.math import mathjax
 from course_report.pdf.math.equations import TYPST_LIBRARY, Equations
 from course_report.pdf.math.finding import tex_element
+from course_report.pdf.math.shorthands import SHORTHANDS
 
 
 def records(name):
@@ -152,6 +153,39 @@ def test_script_and_calligraphic_letters_differ():
     assert abs(script - calligraphic) > 0.5
 
 
+def test_bold_and_italic_text_leave_a_formula_as_it_is():
+    formula = r"$x \mathbf{y} 2 \alpha \text{if} \mathit{ab} \boxed{z}$"
+    settings = ["%s", "**%s**", "*%s*", "<b><i>%s</i></b>", "### %s", "|%s|\n|-|\n|.|"]
+    with open_pdf(export(*(setting % formula for setting in settings))) as document:
+        chars = [char for char in document.pages[0].chars if "NewCM" in char["fontname"]]
+    faces = [(char["text"], char["fontname"]) for char in chars if char["text"].strip()]
+    assert len(faces) == 9 * len(settings) and faces == faces[:9] * len(settings)
+
+
+def test_a_typed_root_stands_where_a_radical_would():
+    radical, *typed = map(glyphs, drawn(r"\sqrt2", "√2", r"\surd2", "∛2", r"\text{a √2}"))
+    for at in typed:
+        lift, usual = (signs["2"]["top"] - signs["√"]["top"] for signs in (at, radical))
+        assert lift == pytest.approx(usual, abs=1)
+    assert "3" in typed[2]
+
+
+def test_typed_primes_and_accents_are_their_commands():
+    typed = convert(["f’(x)", "f’’_i", "θ̂_i", "e^x̄", r"\frac{v⃗}{2}"])
+    assert typed == convert(["f'(x)", "f''_i", r"\hat θ_i", r"e^{\bar x}", r"\frac{\vec v}{2}"])
+
+
+def test_katexs_commands_print_and_yield_to_the_authors_own(caplog):
+    assert all(map(text_of, drawn(*(rf"\{name}{{x}}" for name in SHORTHANDS))))
+    short = convert([r"\R^d \bm{w} \left\lang x \right\rang \Eta"])
+    assert short == convert([r"\mathbb{R}^d \boldsymbol{w} \left\langle x \right\rangle \mathrm{H}"])
+    own = r"$\newcommand{\R}{a} \def\N{b} \DeclareMathOperator*{\argmax}{c}$"
+    assert pdf_text(export(own, r"$\R \N \argmax \Z$", r"$\Z$", exporter=FOR_A_BUILD)) == "abcZZ1"
+    assert [record.message.partition(" but")[0] for record in caplog.records] == [
+        r"Notebook.ipynb, cell 2: KaTeX knows \Z,"
+    ]
+
+
 def test_columns_are_aligned_and_ruled_as_asked():
     (page,) = drawn(r"\begin{array}{*{2}{l}|r} a & \frac12 & b \\ cxxx & & xxxd \end{array}")
     at = glyphs(page)
@@ -229,21 +263,24 @@ def test_the_commands_of_jupyterlab_print_mathjaxs_characters_in_order():
     def letters(text):
         return re.sub(r"[\s\u2061-\u2064\u200c]", "", unicodedata.normalize("NFKD", text)).translate(accents)
 
-    def prints(command, converted):
-        printed = iter(letters("".join(char["text"] for char in pages([converted])[0].chars)))
-        return not converted[1] and all(sign in printed for sign in letters(command["shows"]))
+    def misprinted(cases):
+        for (command, converted), page in zip(cases, pages([case[1] for case in cases]), strict=True):
+            printed = iter(letters("".join(char["text"] for char in page.chars)))
+            if converted[1] or not all(sign in printed for sign in letters(command["shows"])):
+                yield command, converted
 
     def defines(command):
         return bool(re.search(r"\\(q\b|def|let|new|renew|Declare|usetag|mathtoolsset|label)", command["tex"]))
 
     plain = [command for command in commands if not defines(command)]
     notebooks = [plain, *([command] for command in commands if defines(command))]
-    misses = [
-        command["tex"]
+    cases = [
+        case
         for notebook in notebooks
-        for command, converted in zip(notebook, convert([c["tex"] for c in notebook]), strict=True)
-        if not prints(command, converted)
+        for case in zip(notebook, convert([command["tex"] for command in notebook]), strict=True)
     ]
+    # A PDF gives each glyph one character, and a stretched → is the glyph of ⟶. So a miss is tried alone.
+    misses = [case[0]["tex"] for case in misprinted(cases) if any(misprinted([case]))]
     assert len(commands) - len(misses) >= 1075, misses
 
 
@@ -277,7 +314,7 @@ def test_each_fault_is_named_and_red_and_spares_the_next_formula():
     doubling = "".join(rf"\def{a}{{\frac{b}{b}}}" for a, b in zip(names, [*names[1:], "x"], strict=True))
     causes = {
         r"\frac{a": "Missing close brace",
-        r"\argmin_w f": r"unknown command \argmin",
+        r"\softmax_w f": r"unknown command \softmax",
         r"\eqref{nowhere}": "no displayed equation has that label",
         r"\begin{aligned}[a,b] &= c\end{aligned}": "[a,b] is not a position",
         r"\begin{array}{r@{.}l} 1&5 \end{array}": "the columns r@{.}l",

@@ -1,6 +1,7 @@
 """One notebook as a run of Typst sections, each of which knows the cell that it came from."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,12 +11,14 @@ from nbformat import NotebookNode
 from .elements import Elements
 from .gaps import Gaps
 from .images import Images
-from .markup import from_markdown, holding, lost, verbatim
+from .markup import STATE, from_markdown, from_raw, holding, lost, verbatim
 from .outputs import Outputs
+from .states import Inspector
 from .widgets import saved_models
 
 # What a cell or output raises if it breaks the notebook format, or is nested without end.
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+SILENCED = "outputs_removed"  # in a cell's metadata
 
 
 @dataclass
@@ -28,22 +31,6 @@ class Chapter:
     @property
     def markup(self) -> str:
         return "#[" + self.preamble + "\n\n".join(markup for _, markup in self.sections) + "]"
-
-
-def place_of(name: str, index: int, cell: NotebookNode) -> str:
-    return f"{name}, cell {cell.metadata.get('source_number', index + 1)}"
-
-
-def execution_warnings(cells: list[NotebookNode], name: str) -> Iterator[str]:
-    latest = 0
-    for index, cell in enumerate(cells):
-        if cell.cell_type == "code" and cell.source.strip():
-            count = cell.get("execution_count")
-            if not count and not cell.get("outputs"):  # Colab saves outputs without their counts
-                yield f"{place_of(name, index, cell)}: it never ran"
-            elif count and count <= latest:
-                yield f"{place_of(name, index, cell)}: it ran out of order, so outputs may be stale"
-            latest = count or latest
 
 
 def is_collapsed(cell: NotebookNode) -> bool:
@@ -68,11 +55,7 @@ def cell_trees(cell: NotebookNode, outputs: Outputs, language: str, show: set[st
                 yield verbatim(cell.source, "code", language)
             yield from outputs.trees(cell.get("outputs", []) if "output" in show else [])
         elif with_source:
-            yield (
-                from_markdown(cell.source)
-                if cell.cell_type == "markdown"
-                else verbatim(cell.source, "output")
-            )
+            yield from_markdown(cell.source) if cell.cell_type == "markdown" else from_raw(cell.source)
     except MALFORMED as error:
         yield lost(malformed(error), advice="")
 
@@ -90,11 +73,16 @@ def to_chapter(
     gaps, images = Gaps(warn, strict), Images(folder)
     outputs = Outputs(saved_models(notebook.metadata), gaps, with_notes="notes" in show)
     language = notebook.metadata.get("language_info", {}).get("name", "python")
-    parsed = []
-    for index, cell in enumerate(notebook.cells):
-        gaps.place = place_of(name, index, cell)
-        attachments = cell.get("attachments", {})
-        parsed += [(gaps.place, attachments, tree) for tree in cell_trees(cell, outputs, language, show)]
+    parsed, inspector = [], Inspector(gaps.warn)
+    for position, cell in enumerate(notebook.cells, start=1):
+        number = cell.metadata.get("source_number", position)
+        gaps.place = f"{name}, cell {number}"
+        trees = list(cell_trees(cell, outputs, language, show))
+        if cell.cell_type == "code" and {"code", "output"} <= show and not cell.metadata.get(SILENCED):
+            with suppress(*MALFORMED):  # its trees already say so
+                if (state := inspector.inspect(cell, trees)) and "notes" in show:
+                    trees.insert(0, holding(STATE, state, number=str(number)))
+        parsed += [(gaps.place, cell.get("attachments", {}), tree) for tree in trees]
     parsed += [(f"{name}, legend", {}, holding("small", from_markdown(legend))) for legend in outputs.legends]
     trees = [tree for _, _, tree in parsed]
     elements = Elements(trees, name, prefix, images, gaps)

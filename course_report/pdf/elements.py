@@ -8,11 +8,11 @@ from bs4 import NavigableString, Tag
 
 from .css import background_of, breaks_page, length, style_of
 from .gaps import NO_STILL, Gaps, Unprintable
-from .images import Images, data_uri, is_on_the_web
+from .images import BADGE, Images, data_uri, is_on_the_web
 from .keeping import answers_with_reasons, is_answer, leads_on
-from .listings import highlighted
+from .listings import listing
 from .literals import colour, prose, string
-from .markup import CAPTIONED, GAP
+from .markup import CAPTIONED, GAP, STATE
 from .math.equations import Equations
 from .outputs import UNPRINTABLE
 from .tables import table
@@ -96,6 +96,8 @@ class Elements:
     def element(self, node: Tag) -> str:
         match node.name:
             case "tex":
+                if shorthands := self.equations.new_shorthands(node):
+                    self.gaps.warn(f"KaTeX knows {shorthands}, but JupyterLab needs a \\newcommand")
                 markup, problem = self.equations.typst(node)
                 if not problem:
                     return markup
@@ -103,11 +105,12 @@ class Elements:
                 return f"#gap-here(){markup}"
             case name if name == GAP:
                 return self.gaps.mark(node.get_text(), str(node["advice"]))
+            case name if name == STATE:
+                return f"#cell-state({string(str(node['number']))}, {string(node.get_text())})"
             case "pre":
                 classes = " ".join(node.code.get_attribute_list("class")) if node.code else ""
                 language = str(node.get("data-language") or classes.partition("language-")[2])
-                kind = str(node.get("data-kind", "code"))
-                return f"#listing({string(kind)})[{highlighted(node.get_text().rstrip(), language)}]"
+                return listing(node.get_text(), str(node.get("data-kind", "code")), language)
             case "code" | "tt" | "kbd" | "samp":
                 return f"#raw({string(node.get_text())})"
             case "p" if node.find("small", class_="check"):
@@ -210,6 +213,9 @@ class Elements:
 
     def picture(self, source: str, node: Tag) -> str:
         words = str(node.get("alt", "")).strip()
+        if BADGE.match(source):
+            self.gaps.warn(f"the badge {words or source} is left out")
+            return ""
         if is_on_the_web(source):
             self.gaps.report(
                 f"the image {source} is on the web", "save it beside the notebook and link to that"

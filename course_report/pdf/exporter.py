@@ -12,7 +12,7 @@ from traitlets import Bool, default
 from traitlets.config import Config
 
 from .. import ReportError
-from .chapter import Chapter, execution_warnings, to_chapter
+from .chapter import SILENCED, Chapter, to_chapter
 from .document import compile_pdf
 from .literals import string
 
@@ -39,7 +39,7 @@ class TypstPDFExporter(TemplateExporter):
     strict = Bool(False, help="Stop at content that cannot be printed, instead of marking it.").tag(
         config=True
     )
-    exclude_notes = Bool(False, help="Leave out the headline and legends, which a report prints itself.")
+    exclude_notes = Bool(False, help="Leave out the headline, legends and cell states, as a build does.")
 
     @default("file_extension")
     def _file_extension_default(self) -> str:
@@ -69,11 +69,9 @@ class TypstPDFExporter(TemplateExporter):
             cell.metadata.setdefault("source_number", number)
         nb, _ = self._preprocess(nb, self._init_resources(resources or {"metadata": {"path": str(folder)}}))
         silencing = set(self.config.TagRemovePreprocessor.remove_all_outputs_tags)
-        silenced = [cell for cell in nb.cells if silencing.intersection(cell.metadata.get("tags", []))]
-        for cell in silenced:  # nbconvert removes outputs first, and --execute then brings them back
-            cell["outputs"] = []
-        for warning in execution_warnings([cell for cell in nb.cells if cell not in silenced], name):
-            self.log.warning("%s", warning)
+        for cell in nb.cells:  # nbconvert removes outputs first, and --execute then brings them back
+            if silencing.intersection(cell.metadata.get("tags", [])):
+                cell["outputs"], cell.metadata[SILENCED] = [], True
         hidden = {
             "markdown": self.exclude_markdown,
             "raw": self.exclude_raw,
@@ -96,6 +94,8 @@ class TypstPDFExporter(TemplateExporter):
             if title or authors:
                 heading = f"#title-block({string(title or name)}, {string(authors)})"
                 chapters.insert(0, Chapter([(f"{name}.ipynb, title", heading)]))
+            else:  # a file's name, such as Untitled3, is no title for the running head
+                chapters.insert(0, Chapter([(name, '#part.update("")')]))
             return compile_pdf(
                 chapters, title or name, authors, self.log.warning, strict=self.strict
             ), resources

@@ -12,6 +12,8 @@ from .svg import with_plain_labels
 
 SIGNATURES = {b"\x89PNG": "png", b"GIF8": "gif", b"%PDF": "pdf"}
 OTHER_FORMATS = ["JPEG", "BMP", "WEBP", "TIFF", "ICO"]  # not all of Pillow's: for EPS it runs Ghostscript
+# The picture on a button such as "Open in Colab", which means nothing on paper.
+BADGE = re.compile(r"https?://(img\.shields\.io/|\S*(badge|open-in-|launch-in-|studiolab)[^/]*\.svg\b)")
 
 
 def is_on_the_web(source: str) -> bool:

@@ -1,6 +1,7 @@
 """Code and terminal output as Typst markup. Pygments highlights it several times faster than Typst does."""
 
 import re
+from collections import Counter
 from functools import cache, lru_cache
 from itertools import groupby
 
@@ -23,6 +24,8 @@ INKS = [
     (Name.Class, "name"),
 ]
 UNBROKEN = re.compile(r"\S{60,}")
+COLUMN_GAP = re.compile(r"\S {2,}\S|[|│]")
+PAGE_COLUMNS, MOST_COLUMNS = 90, 144  # the characters in a line, at 8 pt and at 5 pt
 
 
 @cache
@@ -38,19 +41,39 @@ def lexer_for(language: str) -> Lexer:
         return TextLexer()
 
 
-@lru_cache(maxsize=256)  # the combined report repeats each assignment's code
+def line_markup(pieces: list[tuple[str, str]]) -> str:
+    """`pieces` are inks and their texts."""
+    line = "".join(text for _, text in pieces)
+    is_unbroken = UNBROKEN.search(line)
+    parts = []
+    for ink, alike in groupby(pieces, lambda piece: piece[0]):
+        text = "".join(text for _, text in alike)
+        content = f"breakable({string(text)})" if is_unbroken else string(text)
+        parts.append(f"#text(ink.{ink}, {content})" if ink else f"#{content}")
+    indent = len(line) - len(line.lstrip(" "))
+    return f"({indent}, [{''.join(parts) if line.strip() else '~'}])"
+
+
 def highlighted(source: str, language: str) -> str:
-    source = source.expandtabs().replace("\r\n", "\n")
-    unbroken = {i for run in UNBROKEN.finditer(source) for i in range(*run.span())}
-    markup, position = [], 0
-    tokens = lexer_for(language).get_tokens_unprocessed(source + "\n")
-    for ink, alike in groupby(tokens, lambda token: ink_of(token[1])):
-        text = "".join(text for _, _, text in alike)[: len(source) - position]
-        runs = groupby(enumerate(text, position), lambda item: item[0] in unbroken) if unbroken else None
-        parts = [(long, "".join(c for _, c in run)) for long, run in runs] if runs else [(False, text)]
-        content = "".join(
-            f"#breakable({string(part)})" if long else f"#{string(part)}" for long, part in parts
-        )
-        markup.append(f"#text(ink.{ink})[{content}]" if ink else content)
-        position += len(text)
-    return "".join(markup)
+    """The argument of template.typ's `code-lines`: each line, with the width of its indentation."""
+    lines: list[list[tuple[str, str]]] = [[]]
+    for _, kind, text in lexer_for(language).get_tokens_unprocessed(source + "\n"):
+        first, *others = text.split("\n")
+        lines[-1].append((ink_of(kind), first))
+        lines += [[(ink_of(kind), other)] for other in others]
+    return f"({''.join(f'{line_markup(line)}, ' for line in lines[:-1])})"
+
+
+def table_width(text: str) -> int:
+    """In characters, that of a printed table that smaller type would keep in line. Otherwise the page's."""
+    wide = [line for line in text.split("\n") if PAGE_COLUMNS < len(line) <= MOST_COLUMNS]
+    counts = Counter(map(len, wide))
+    rows = [line for line in wide if COLUMN_GAP.search(line) or counts[len(line)] > 1]
+    return max(map(len, rows)) if len(rows) > 1 else PAGE_COLUMNS
+
+
+@lru_cache(maxsize=256)  # the combined report repeats each assignment's code
+def listing(source: str, kind: str, language: str) -> str:
+    source = source.rstrip().expandtabs().replace("\r\n", "\n")
+    columns = table_width(source) if isinstance(lexer_for(language), TextLexer) else PAGE_COLUMNS
+    return f"#listing({string(kind)}, {PAGE_COLUMNS / columns:.4f}, {highlighted(source, language)})"

@@ -1,16 +1,17 @@
 """Markdown, HTML and LaTeX text as one kind of tree: HTML, with each formula in a <tex> element."""
 
 import html
+import re
 
 from bs4 import BeautifulSoup, Tag
 
 from .css import apply_style_sheets, style_of
 from .gaps import NO_STILL
 from .gfm import MARKDOWN
-from .math.finding import mark_formulas, render_around_formulas
+from .math.finding import NEW_PAGE, broken_display, mark_formulas, page_break, render_around_formulas
 
-# HTML's parser writes names in lower case, so no notebook can hold these two elements.
-GAP, CAPTIONED = "Gap", "Captioned"
+# HTML's parser writes names in lower case, so no notebook can hold these elements.
+GAP, CAPTIONED, STATE = "Gap", "Captioned", "State"
 COLAB_BUTTONS = {"colab-df-buttons", "colab-df-convert", "colab-df-quickchart", "colab-df-generate"}
 
 
@@ -49,7 +50,21 @@ def from_latex(source: str) -> Tag:
 
 
 def from_markdown(source: str) -> Tag:
-    return from_html(render_around_formulas(source, MARKDOWN.render))
+    body = from_html(render_around_formulas(source, MARKDOWN.render))
+    if text := broken_display(body):
+        cause = "a formula is left as text, because of a blank line or an open brace in it"
+        text.insert_before(*lost(cause, advice="").contents, " ")
+    return body
+
+
+def from_raw(source: str) -> Tag:
+    body = Tag(name="body")
+    for number, page in enumerate(re.split(rf"(?m)^ *{NEW_PAGE.pattern} *$", source)):
+        if number:
+            body.append(page_break())
+        if page.strip():
+            body.append(verbatim(page.strip("\n"), "output"))
+    return body
 
 
 def verbatim(text: str, kind: str, language: str = "") -> Tag:

@@ -64,7 +64,6 @@ class Outputs:
                 continue
             for output in group:
                 if output["output_type"] == "error":
-                    self.gaps.warn(f"its output is an error ({output['ename']})")
                     lines = output["traceback"] or [f"{output['ename']}: {output['evalue']}"]
                     yield verbatim(without_private_paths(last_frame("\n".join(lines))), "error")
                 else:

@@ -2,25 +2,35 @@
 
 #let theme = rgb("#0b5a8a")
 #let muted = luma(95)
-#let part = state("part", none)  // the assignment, in the combined report
+#let part = state("part", none)  // in the running head, for the title: the assignment, in the combined report
 #let head-level = state("head-level", 1)
 
 #let alarm = rgb("#b3261e")
 #let (line-length, top-margin, bottom-margin) = (6.2in, 0.9in, 0.8in)
 
-// Gaps are marked where they stand, and counted on the first page: JupyterLab's menu shows no warnings.
+// Gaps and cells in doubt are marked where they stand, and listed on the first page: JupyterLab's menu shows no warnings.
 #let gap-here() = [#metadata(none)<gap>]
-#let gap(body) = gap-here() + text(0.9em, fill: alarm, hyphenate: false)[\[#body\]]
+#let in-red(body) = text(0.9em, fill: alarm, hyphenate: false)[\[#body\]]
+#let gap(body) = gap-here() + in-red(body)
 #let spell-out(codes, body) = {  // the characters that no font has
   show regex(codes.keys().sorted(key: key => -key.len()).map(key => key.codepoints().map(c => "\\x{" + str(c.to-unicode(), base: 16) + "}").join()).join("|")): it => gap(codes.at(it.text))
   body
 }
-#let gap-notice() = {
-  let pages = query(<gap>).map(mark => str(mark.location().page())).dedup()
-  if pages != () {
-    let listed = if pages.len() > 12 { pages.slice(0, 12).join(", ") + " and later" } else { pages.join(", ", last: " and ") }
-    text(9pt, fill: alarm)[What could not be printed is marked in red on #if pages.len() == 1 [page] else [pages] #listed.]
+#let cell-state(number, state) = block(sticky: true, [#metadata((number, state))<cell-state>] + in-red[Cell #number: #lower(state)])
+#let listed(items, most) = {
+  let shown = if items.len() > most { (..items.slice(0, most), [#(items.len() - most) more]) } else { items }
+  shown.join(", ", last: " and ")
+}
+#let notice() = {
+  set text(9pt, fill: alarm, hyphenate: false)
+  set par(justify: false, leading: 0.4em)
+  for state in ("Failed", "Out of date", "Never run") {
+    let marks = query(<cell-state>).filter(mark => mark.value.last() == state)
+    let cells = marks.map(mark => [cell~#mark.value.first() (page~#mark.location().page())])
+    if cells != () [#state: #listed(cells, 4). ]
   }
+  let pages = query(<gap>).map(mark => str(mark.location().page())).dedup()
+  if pages != () [What could not be printed is marked in red on #if pages.len() == 1 [page] else [pages] #listed(pages, 12).]
 }
 
 // For floats.py: where the flow had got to, which a block that starts the next page leaves behind.
@@ -32,12 +42,12 @@
 #let running-head(title) = context {
   let page-here = here().page()
   let opening = query(heading).filter(h => h.level <= head-level.get() and h.location().page() <= page-here)
-  if page-here == 1 { gap-notice() } else {
+  if page-here == 1 { notice() } else {
     set text(9pt, fill: muted)
     set par(justify: false)
     show image: none
     let current = opening.at(-1, default: none)
-    let name = if current == none { none } else { part.at(current.location()) }
+    let name = part.at(if current == none { here() } else { current.location() })
     grid(
       columns: (auto, auto), align: (left, right), column-gutter: 2em,
       smallcaps(if name == none { title } else { name }),
@@ -54,6 +64,10 @@
   set par(justify: true, leading: 0.62em, spacing: 0.95em)
   set list(indent: 0.6em)
   set enum(indent: 0.6em)
+  // A formula resets a weight but not Typst's increment, which would make a scalar look like a vector.
+  set strong(delta: 0)
+  show strong: set text(weight: "bold")
+  show emph: it => text(style: "italic", it.body)  // Typst's own would turn a formula's italic words upright
   show link: set text(fill: theme)
   show heading: set text(fill: theme, hyphenate: false)
   show heading: set par(justify: false)
@@ -93,11 +107,21 @@
 )
 
 #let ink = (comment: luma(105), string: rgb("#1d6b3a"), number: rgb("#a8480b"), keyword: rgb("#7a2a8c"), name: theme)
-#let listing(kind, size: 8pt, body) = {
-  set par(justify: false, leading: 0.5em)
-  set text(font: "DejaVu Sans Mono", size: size, hyphenate: false, ligatures: false, overhang: false)
+// A line that wraps goes on further right than it began, by a step that no nested block would take.
+#let code-lines(lines) = {
+  let (character, step, deepest) = (0.602em, 6, 40)
+  set par(justify: false, leading: 0.5em, spacing: 0.5em)
+  set text(font: "DejaVu Sans Mono", hyphenate: false, ligatures: false, overhang: false)
+  for (number, (indent, line)) in lines.enumerate(start: 1) {
+    let body = par(hanging-indent: (calc.min(indent, deepest) + step) * character, line)
+    let is-kept-with-next = number < lines.len() and number in (1, lines.len() - 1)
+    if is-kept-with-next { block(sticky: true, spacing: 0.5em, body) } else { body }
+  }
+}
+#let listing(kind, scale, lines) = {
+  set text(8pt)
   let fill = (code: luma(247), error: rgb("#fdeeee")).at(kind, default: none)
-  block(width: 100%, inset: 5pt, above: 0.7em, below: 0.7em, fill: fill, body)
+  block(width: 100%, inset: 5pt, above: 0.7em, below: 0.7em, fill: fill, text(scale * 1em, code-lines(lines)))
 }
 
 #let picture(file, width, height) = box(width: if type(width) == ratio { width } else { auto }, layout(room => {

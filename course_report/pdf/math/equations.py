@@ -1,5 +1,6 @@
 """A notebook's formulas as Typst markup, inline or displayed, with what is wrong with each."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from bs4 import Tag
 from ..literals import string
 from .lines import breakable, lines_of, may_be_wide
 from .mathjax import FormulaError, Node, read
+from .shorthands import SHORTHANDS
 from .tables import table_arguments
 from .values import array
 from .vocabulary import PAINT, check
@@ -15,6 +17,8 @@ from .writer import UNDEFINED, Writer, is_broken_reference
 
 TYPST_LIBRARY = Path(__file__).with_name("math.typ").read_text("utf-8")
 QUOTED_LENGTH = 200
+COMMAND = re.compile(r"\\([a-zA-Z]+|.)")
+DEFINITION = re.compile(r"\\(?:def|let|(?:re)?newcommand|Declare[a-zA-Z]+)[\s*{]*\\([a-zA-Z]+)")
 
 
 class Equations:
@@ -24,6 +28,14 @@ class Equations:
         self.elements = [element for tree in trees for element in tree("tex")]
         formulas = [(element.get_text(), element.has_attr("display")) for element in self.elements]
         self.readings = dict(zip(map(id, self.elements), read(formulas, number_prefix), strict=True))
+        self.unmet_shorthands = set(SHORTHANDS)
+
+    def new_shorthands(self, element: Tag) -> str:
+        """Those of KaTeX's commands that this formula is the first to use, and that nothing has defined."""
+        self.unmet_shorthands -= set(DEFINITION.findall(element.get_text()))
+        used = self.unmet_shorthands.intersection(COMMAND.findall(element.get_text()))
+        self.unmet_shorthands -= used
+        return ", ".join(f"\\{name}" for name in sorted(used))
 
     def typst(self, element: Tag) -> tuple[str, str]:
         """Markup that can always be printed, and the problem that it marks in red, if any."""

@@ -19,12 +19,16 @@ MARKDOWN_SIGN = re.compile(
 )
 MARKDOWN_CLOSERS = {"$": "$", "$$": "$$", r"\\(": r"\\)", r"\\[": r"\\]"}
 
+# Students write these for nbconvert's LaTeX route, bare or between dollars.
+NEW_PAGE = re.compile(r"\\(?:newpage|pagebreak|clearpage|cleardoublepage)\b(?:\{\}|\[\d\])?")
 OPENER = re.compile(
     r"""\$\$? | \\[([] | \\begin\s*\{(?P<environment>[^{}]*)\}
-    | \\(?P<escaped>[\\$]) | (?P<reference>\\(?:eq)?ref\s*\{[^{}]*\})""",
+    | \\(?P<escaped>[\\$]) | (?P<reference>\\(?:eq)?ref\s*\{[^{}]*\}) | """
+    + f"(?P<page>{NEW_PAGE.pattern})",
     re.VERBOSE,
 )
 CLOSERS = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
+DISPLAY_ENDS = re.compile(r"\$\$|\\[][]|\\(?:begin|end)\{[a-zA-Z]+\*?\}")
 SKIPPED = ["script", "noscript", "style", "textarea", "pre", "code", "math", "select", "svg", "tex"]
 
 
@@ -109,7 +113,7 @@ def formulas_in(text: str) -> Iterator[tuple[int, int, PageElement]]:
         if opener["escaped"]:
             yield opener.start(), position, NavigableString(opener["escaped"])
             continue
-        if opener["reference"]:
+        if opener["reference"] or opener["page"]:
             yield opener.start(), position, tex_element(opener[0], display=False)
             continue
         name = opener["environment"]
@@ -122,7 +126,13 @@ def formulas_in(text: str) -> Iterator[tuple[int, int, PageElement]]:
             yield opener.start(), position, tex_element(tex, display=opener[0] not in ("$", r"\("))
 
 
+def page_break() -> Tag:
+    return Tag(name="div", attrs={"style": "break-after: page"})
+
+
 def tex_element(tex: str, display: bool) -> Tag:
+    if NEW_PAGE.fullmatch(tex.strip()):
+        return page_break()
     element = Tag(name="tex", attrs={"display": ""} if display else {})
     element.append(tex)
     return element
@@ -156,7 +166,7 @@ def marked(run: list[PageElement]) -> Iterator[PageElement]:
 def mark_formulas(body: Tag) -> Tag:
     """Put each formula of the tree in a <tex> or <tex display> element."""
     for parent in {id(text.parent): text.parent for text in body(string=OPENER)}.values():
-        if parent is None or any(map(is_skipped, [parent, *parent.parents])):
+        if parent is None or is_skipped(parent):
             continue
         children: list[PageElement] = []
         for is_text, nodes in groupby(parent.contents, key=lambda node: text_of(node) is not None):
@@ -168,4 +178,20 @@ def mark_formulas(body: Tag) -> Tag:
 
 
 def is_skipped(element: Tag) -> bool:
-    return element.name in SKIPPED or "mathjax_ignore" in element.get_attribute_list("class")
+    return any(
+        tag.name in SKIPPED or "mathjax_ignore" in tag.get_attribute_list("class")
+        for tag in [element, *element.parents]
+    )
+
+
+def broken_display(body: Tag) -> NavigableString | None:
+    """In a marked tree, the first text with a displayed formula whose two ends were not matched."""
+    texts = [
+        text
+        for text in body(string=DISPLAY_ENDS)
+        if type(text) is NavigableString and not text.find_parent("table")  # where $$ is a price
+    ]
+    prose = [text for text in texts if text.parent and not is_skipped(text.parent)]
+    indented = [text for text in texts if text.find_parent("pre")]  # as its second half may be
+    ends = DISPLAY_ENDS.findall(" ".join(prose + indented))
+    return prose[0] if prose and len(ends) > 1 else None

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .newer_commands import ENVIRONMENTS, MACROS
+from .shorthands import SHORTHANDS
 
 COMPONENTS = ["loader.js", "core.js", "adaptors/liteDOM.js", "input/tex-full.js"]
 READER = Path(__file__).with_name("reader.js")
@@ -81,7 +82,7 @@ def read(formulas: list[tuple[str, bool]], number_prefix: str) -> list[Node | st
         "readAll(dukpy.formulas, dukpy.prefix, dukpy.commands)",
         formulas=[(tex if len(tex) <= MAX_LENGTH else "", display) for tex, display in formulas],
         prefix=number_prefix,
-        commands={"macros": MACROS, "environments": ENVIRONMENTS},
+        commands={"macros": SHORTHANDS | MACROS, "environments": ENVIRONMENTS},
     )
     for index, (tex, _) in enumerate(formulas):
         if len(tex) > MAX_LENGTH:

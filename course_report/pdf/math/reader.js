@@ -21,9 +21,11 @@ handlers.html_ts.RegisterHTMLHandler(adaptors.liteAdaptor.liteAdaptor());
 
 // Characters that MathJax 4 spaces differently, with their TeX classes.
 const SIGNS = new Map([[".", TEXCLASS.ORD], ["×", TEXCLASS.BIN], ["÷", TEXCLASS.BIN]]);
+// MathJax would set a typed accent, as in θ̂, beside its letter.
+const ACCENTS = { "\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0307": "dot", "\u20d7": "vec" };
 
 let stepsLeft = 0;
-const { parse, GetArgument } = parserMethods;
+const { parse, GetArgument, GetDelimiter } = parserMethods;
 parserMethods.parse = function (kind, symbol) {
   // MathJax counts macros within one group only, so macros that double in nested groups would never end.
   if (--stepsLeft < 0) throw new TexError("Runaway", "its macros expand too far");
@@ -31,6 +33,9 @@ parserMethods.parse = function (kind, symbol) {
   if (this instanceof TextParser) {
     // Colab and the classic Notebook print \text{fan_in}, and its meaning is plain.
     if (/^[_^&#]$/.test(character)) return (this.text += character);
+  } else if (character && ACCENTS[this.string[this.i]]) {
+    this.string = `\\${ACCENTS[this.string[this.i]]}{${character}}${this.string.slice(this.i + 1)}`;
+    return (this.i = 0);
   } else if (SIGNS.has(character) && !(character === "." && /\d/.test(this.string.charAt(this.i)))) {
     return this.Push(this.create("token", "mo", { texClass: SIGNS.get(character) }, character));
   }
@@ -46,6 +51,12 @@ parserMethods.GetArgument = function (command, optional) {
   // MathJax lays out as many columns as \begin{alignat}{n} asks for.
   if (parseInt(value, 10) > MAX_COLUMN_PAIRS) throw new TexError("Runaway", "it asks for too many columns");
   return command === "\\begin{array}" ? plainColumns(value) : value;
+};
+
+// Delimiters are not expanded, so \left\lang needs its own translation.
+parserMethods.GetDelimiter = function (command, braced) {
+  this.string = this.string.slice(0, this.i) + this.string.slice(this.i).replace(/^\s*\\([lr]ang)\b/, "\\$1le");
+  return GetDelimiter.call(this, command, braced);
 };
 
 // MathJax 3 picks l, c, r, | and : out of an array's columns, even from within p{2cm}, and drops the rest.

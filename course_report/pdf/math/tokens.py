@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 
 from ..literals import string
 from .mathjax import Node
@@ -31,6 +32,9 @@ VARIANTS = {
 }
 UNSEEN = re.compile("[\0-\x1f\x7f-\x9f\u200b\u2061-\u2064\ufeff]")
 NEGATION = "⧸"  # what MathJax lays over the next sign for \not
+# The font hangs a typed root sign below the line, so it is set as a radical, with this index.
+ROOTS = {"√": "none", "∛": "[3]", "∜": "[4]"}
+ROOT = re.compile(f"([{''.join(ROOTS)}])")
 BREAKS_AFTER = {"BIN": "binary", "REL": "relation"}
 HORIZONTAL = set("←→↔⇐⇒⇔↦↩↪↼↽⇀⇁⇋⇌⟵⟶⟷⟸⟹⟺⟼↞↠⇄=")
 # Unicode's normal form turns the old angle brackets into Chinese ones, which the font lacks.
@@ -48,6 +52,10 @@ def token(node: Node) -> str:
         return "[]"
     if text == NEGATION:
         return "tex-negation"
+    if text in ROOTS:
+        return f"math.root({ROOTS[text]}, box(height: 0.6em))"
+    if ROOT.search(text):
+        return f"[{''.join(f'#{token(replace(node, text=part))}' for part in ROOT.split(text))}]"
     if node.kind == "mo" and text == "-":
         text = "−"
     typst = f"symbol({string(text)})" if len(text) == 1 else f"[#{string(text)}]"
