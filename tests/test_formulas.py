@@ -2,6 +2,7 @@ import json
 import re
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import pytest
 import typst
@@ -17,6 +18,15 @@ from course_report.pdf.math import mathjax
 from course_report.pdf.math.equations import TYPST_LIBRARY, Equations
 from course_report.pdf.math.finding import tex_element
 from course_report.pdf.math.shorthands import SHORTHANDS
+
+START_ENGINE = mathjax.start_engine
+shared_engine = cache(START_ENGINE)
+
+
+@pytest.fixture(autouse=True)
+def one_engine(monkeypatch):
+    """Starting an engine takes longer than most of these tests do."""
+    monkeypatch.setattr(mathjax, "start_engine", shared_engine)
 
 
 def records(name):
@@ -351,7 +361,7 @@ def test_an_export_warns_where_a_build_stops(caplog):
 
 
 def test_scripts_see_no_environment_file_or_python():
-    names = mathjax.run(mathjax.start_engine(), "Object.keys(globalThis).concat(Object.keys(dukpy))")
+    names = mathjax.run(START_ENGINE(), "Object.keys(globalThis).concat(Object.keys(dukpy))")
     assert "MathJax" in names and not {"process", "require", "call_python", "environ"} & set(names)
 
 
@@ -360,7 +370,9 @@ def test_a_notebook_without_formulas_starts_no_engine(monkeypatch):
     assert "costs$5" in pdf_text(export("costs $5"))
 
 
-def test_macros_stay_in_their_notebook_across_threads():
+def test_macros_stay_in_their_notebook_across_threads(monkeypatch):
+    monkeypatch.setattr(mathjax, "start_engine", START_ENGINE)
+
     def printed(digit):
         (_, problem), _, (markup, _) = convert([r"\own", rf"\def\own{{{digit}}}", r"\own"])
         return "unknown command" in problem and f'symbol("{digit}")' in markup
