@@ -12,6 +12,7 @@ notebook writes there is published with its assignment.
     data             a Markdown phrase that names the data, for the appendix
     still            true for a widget's view that has a static form too; JupyterLab saves only that form
     source           the stripped body of the %%say or %%answer cell that made it; see `is_out_of_date`
+    magic            that cell's first line
     legend           a Markdown sentence that explains a mark; each distinct one follows the results, once
 
 A figure that has both image/svg+xml and image/png is published as the SVG.
@@ -34,6 +35,7 @@ from typing import Any
 KEY = "course_report"
 OUTPUT_VARIABLE = "COURSE_REPORT_OUTPUT"
 APPENDIX_RULES = "appendix.toml"
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 PROSE_MAGICS = ("%%say", "%%answer", "%%markdown")
 
 
@@ -48,6 +50,7 @@ def plain(text: object) -> str:
 
 def is_out_of_date(cell: Mapping[str, Any]) -> bool:
     """Whether a %%say or %%answer cell was edited after it last ran."""
-    body = "".join(cell["source"]).lstrip().partition("\n")[2]
+    first, _, body = "".join(cell["source"]).lstrip().partition("\n")
+    now = {"magic": " ".join(first.split()), "source": body.strip()}
     notes = (output.get("metadata", {}).get(KEY, {}) for output in cell.get("outputs", []))
-    return any("source" in note and note["source"] != body.strip() for note in notes)
+    return any(note[key] != now[key] for note in notes for key in now.keys() & note.keys())

@@ -1,6 +1,8 @@
 """What notebooks display, read back as a browser would read it."""
 
 import math
+import re
+import shutil
 import sys
 from fractions import Fraction
 from types import SimpleNamespace
@@ -12,11 +14,13 @@ from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from support import run
+from support import BIN, pdf_text, run, write_notebook
 
-from course_report.lab.save import WIDGET_VIEW, prepare_for_reading
+from course_report.lab.save import prepare_for_reading
+from course_report.protocol import OUTPUT_VARIABLE, WIDGET_VIEW, is_out_of_date
 from course_report.show.fields import filled
 from course_report.show.magics import Prose
+from course_report.show.running.refusals import Brief
 from helpers import show
 
 TEXT = st.lists(st.sampled_from([*"ab |*_`$\\<>&[]()#!{}~-+.:/é", "<b>", "&amp;", "<<1>>"]), min_size=1).map(
@@ -100,8 +104,12 @@ def test_users_text_stays_text_in_a_sentence(text):
 
 def test_fields_leave_tex_alone():
     names = {"a": -0.5, "n": 12000, "v": [1, 2, 3], "show": show}
-    template = r"$\frac{<<a>>}{x^{2}}$, <<n>>, <<a:+.1%>>, <<sum(v[1:])>>, <<show.joined(v)>>, $a << b >> c$"
-    assert filled(template, names) == r"$\frac{-0.5}{x^{2}}$, 12,000, −50.0%, 5, 1, 2 and 3, $a << b >> c$"
+    template = (
+        r"$\frac{<<a>>}{x^{2}}$, <<n>>, <<a:+.1%>>, <<sum(v[1:])>>, <<show.joined(v)>>, $n << d$, $m >> k$"
+    )
+    assert (
+        filled(template, names) == r"$\frac{-0.5}{x^{2}}$, 12,000, −50.0%, 5, 1, 2 and 3, $n << d$, $m >> k$"
+    )
 
 
 @pytest.mark.parametrize(
@@ -112,7 +120,7 @@ def test_fields_leave_tex_alone():
         ("-2.5e-7", r"-2.5 \times {10^{-7}}"),
         ("1234567", "1{,}234{,}567"),
         ("show.matrix([[0.5]], '.0%')", r"\left(\begin{array}{r} 50\% \end{array}\right)"),
-        ("'a$%_'", r"a\unicode{36}\unicode{37}\unicode{95}"),
+        ("'a$%_'", r"a\$\%\_"),
     ],
 )
 def test_a_field_in_a_formula_is_tex(field, tex):
@@ -166,7 +174,8 @@ def test_a_figure_has_a_form_for_untrusted_notebooks_and_leaves_pyplot(shown):
     from matplotlib import pyplot
 
     show.figure(pyplot.subplots()[1], "name", "Words.")
-    assert 'id="name"' in shown[0]["text/markdown"] and set(shown[1]) == {"image/png", "image/svg+xml"}
+    assert 'id="name"' in shown[0]["text/markdown"]
+    assert set(shown[1]) == {"image/png", "image/svg+xml", "application/pdf"}
     assert not pyplot.get_fignums()
 
 
@@ -176,10 +185,138 @@ def test_saving_drops_only_widgets_that_have_a_still():
         return {"output_type": "display_data", "data": data, "metadata": metadata}
 
     ours, theirs = output(course_report={"still": True}), output()
-    prose, code = ({"source": text, "metadata": {}, "outputs": [ours, theirs]} for text in ("%%say\nx", "x"))
-    prepare_for_reading({"type": "notebook", "content": {"cells": [prose, code]}})
-    assert WIDGET_VIEW not in ours["data"] and WIDGET_VIEW in theirs["data"]
-    assert prose["metadata"] == {"jupyter": {"source_hidden": True}} and not code["metadata"]
+    cell = {"source": "x", "metadata": {}, "outputs": [ours, theirs]}
+    prepare_for_reading({"type": "notebook", "content": {"cells": [cell]}})
+    assert WIDGET_VIEW not in ours["data"] and WIDGET_VIEW in theirs["data"] and not cell["metadata"]
+
+
+@pytest.mark.parametrize(
+    ("source", "is_edited"),
+    [
+        ("\n%%say \nOld.\n", False),
+        (["%%say\n", "Old."], False),
+        ("%%say\nNew.", True),
+        ("%%say if x\nOld.", True),
+    ],
+)
+def test_saving_collapses_only_prose_that_is_up_to_date(source, is_edited):
+    output = {"metadata": {"course_report": {"magic": "%%say", "source": "Old."}}}
+    cell = {"source": source, "metadata": {"jupyter": {"source_hidden": is_edited}}, "outputs": [output]}
+    prepare_for_reading({"type": "notebook", "content": {"cells": [cell]}})
+    assert is_out_of_date(cell) == is_edited != cell["metadata"]["jupyter"]["source_hidden"]
+
+
+@pytest.mark.parametrize(
+    ("template", "text"),
+    [
+        ("<< a >>, << a : .0% >> and << v[1:].sum() >>", "0.5, 50% and 5.5"),
+        ("<<v>> or <<v:.2f>>", "[0.333, 2.5, 3] or [0.33, 2.50, 3.00]"),
+        ("<<pd.Series(v):.0%>>", "[33%, 250%, 300%]"),
+        ("<<np.eye(2)>> <<np.array(-1.5)>>", "[[1, 0], [0, 1]] −1.5"),
+        ("<<(60000, 784)>> <<['*a*', 1 / 3]>>", "(60000, 784) [*a*, 0.333]"),
+        ("<<np.arange(500)>>", "[0, 1, 2, …, 497, 498, 499]"),
+        ("$<<-v:.1f>>$ `<<['a']>>` `<<v:.1f>>`", "$[-0.3, -2.5, -3.0]$ ['a'] [0.3, 2.5, 3.0]"),
+        ("n << d, `1<<3` and $n<<d$ at <<a>>", "n << d, 1<<3 and $n<<d$ at 0.5"),
+    ],
+)
+def test_fields_as_people_type_them(template, text):
+    names = {"a": 0.5, "v": np.array([1 / 3, 2.5, 3]), "np": np, "pd": pd}
+    assert rendered(filled(template, names)).get_text().strip() == text
+
+
+@pytest.mark.parametrize("slip", ["<<acc", "<<a>", "<<acc>>", "<<a.>>", "<< a b >>", "<<a:d>>", "<<1 / 0>>"])
+@pytest.mark.parametrize("template", ["It is {} now.", "It is {} or <<a>>.", "$x = {} + 1$"])
+def test_a_slip_in_a_field_is_named_briefly(slip, template):
+    with pytest.raises(Brief, match=re.escape(slip)):
+        filled(template.format(slip), {"a": 0.5})
+
+
+def test_a_mask_shades_the_rows_that_pandas_selects():
+    frame = pd.DataFrame({"a": [3, -1, 2, -5]}, index=[7, 0, 1, 2])
+    mask = frame.a > 0
+    for chosen in (mask, mask[::-1], mask.to_numpy(), list(mask), mask.astype("boolean"), [0, 2], {0, -2}):
+        page = BeautifulSoup(show.html_table(frame, shaded=chosen), "html5lib")
+        assert [int(row.th.text) for row in page("tr", style=True)] == list(frame[mask].index)
+
+
+def test_sixteen_lines_differ_and_ticks_show_their_whole_values():
+    ax = show.axes()
+    lines = ax.plot(np.linspace(0, 2e6, 5), -36120 - np.random.default_rng(0).random((5, 16)))
+    ax.figure.draw_without_rendering()
+    assert len({line.get_color() for line in lines}) == 16
+    assert ax.xaxis.get_offset_text().get_text() == ax.yaxis.get_offset_text().get_text() == ""
+
+
+def test_a_build_shows_what_is_below_a_slider(shown, monkeypatch):
+    monkeypatch.setenv(OUTPUT_VARIABLE, "output")
+    show.explore(lambda n=7: show.axes(), "name", "Words.", lambda n: show.html_table({"n": [n]}), n=[1, 7])
+    assert ">7</td>" in shown[-1]["text/html"]
+
+
+EVERY_OUTPUT = r"""
+from course_report import show
+rows = {"a|b": ["50% of $x_1 & {y}", "*two*"], "size": [1.5e-12, float("inf")]}
+show.table(rows, "t", "Tabled.", shaded=[1])
+show.table({"$P(y|x)$": ["**bold** | bar"]}, "u", "Marked.", markdown=True)
+show.figure(show.axes(), "f", "Drawn.")
+show.explore(lambda n=2: show.axes(), "s", "Slid.", lambda n: show.html_table({"below": [n]}), n=[1, 2])
+show.headline("Headed.")
+"""
+
+
+@pytest.mark.slow
+def test_nbconverts_latex_route_prints_every_output(tmp_path):
+    if not (shutil.which("pandoc") and shutil.which("xelatex")):
+        pytest.skip("needs pandoc and xelatex")
+    answer = "%%answer\nSaid <<2e-7>> and $<<'a_% b'>>$."
+    path = write_notebook(tmp_path / "all.ipynb", EVERY_OUTPUT, answer)
+    result = run(
+        BIN / "jupyter-nbconvert", "--execute", "--no-input", "--to=pdf", "--PDFExporter.latex_count=1", path
+    )
+    assert result.returncode == 0, result.stderr
+    printed = pdf_text(path.with_suffix(".pdf"))
+    for words in ("a|b", "50%of$x_1&{y}1.5×10−12", "*two*∞•", "P(y|x)bold|bar", "Drawn", "below2", "Headed"):
+        assert words in printed
+    assert "Said2×10−7anda_%b." in printed
+
+
+def read(given, kind, **limits):
+    return eval(
+        "show.parameter('n', kind, **limits)", {"show": show, "n": given, "kind": kind, "limits": limits}
+    )
+
+
+@pytest.mark.parametrize(
+    ("given", "kind", "value"),
+    [
+        (1e4, int, 10000),
+        ("1e4", int, 10000),
+        (np.int64(3), int, 3),
+        (1, float, 1.0),
+        (0.1, float, 0.1),
+        (0.5, list[float], [0.5]),
+        ("0.5, 1/4", list[float], [0.5, 0.25]),
+        (["1/4"], list[float], [0.25]),
+        ("[1e2, 200]", list[int], [100, 200]),
+        (np.arange(2), list[int], [0, 1]),
+        ("[[1, 1/3]]", list, [[1, Fraction(1, 3)]]),
+    ],
+)
+def test_a_parameter_with_one_meaning_is_accepted(given, kind, value):
+    assert repr(read(given, kind, at_least=0 if kind is not list else None)) == repr(value)
+
+
+@pytest.mark.parametrize("kind", [int, list[int]])
+@pytest.mark.parametrize("given", [2.5, 0, None, True, "ten", "", "[1, 2", "1/0", [], [[1]], np.nan, np.inf])
+def test_any_other_is_refused_by_name(given, kind):
+    for limit in ({"at_least": 1}, {"above": 0}):
+        with pytest.raises(Brief, match=r"^n must be a .*whole number.*(at least 1|above 0), not "):
+            read(given, kind, **limit)
+
+
+def test_a_readers_refusal_becomes_brief(tmp_path):
+    with pytest.raises(Brief, match=r"Check my_path\. .*absent"), show.checking("my_path"):
+        (tmp_path / "absent").read_bytes()
 
 
 def test_a_list_typed_as_text_keeps_its_fractions():
@@ -197,6 +334,8 @@ def test_a_needed_result_says_what_to_run(tmp_path, monkeypatch):
         show.recall("winner", "q4", seed=1)
 
 
-def test_the_two_imports_are_lazy():
+def test_the_imports_are_lazy():
+    code = "import sys; from course_report import show; print({'helpers', 'numpy'} & set(sys.modules))"
+    assert run(sys.executable, "-c", code).stdout == "set()\n"
     code = "import sys, helpers; from helpers import show; print({'numpy', 'IPython'} & set(sys.modules))"
     assert run(sys.executable, "-c", code).stdout == "set()\n"

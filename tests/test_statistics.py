@@ -20,7 +20,8 @@ def test_comparisons_follow_the_results(counts, flip):
     first, second = np.repeat([[1, 0, 1], [0, 1, 1]], [wins, losses, 100 - wins - losses], axis=1)
     sentence = show.compared(*((second, first) if flip else (first, second)), "it")
     assert sentence.startswith(f"{wins - losses}.00 points {'below' if flip else 'above'} it")
-    assert ("too large" if wins == 20 else "could be chance") in sentence
+    assert ("(significant; McNemar" if wins == 20 else "(not significant; McNemar") in sentence
+    assert wins == 20 or "$p = 0.754$" in sentence  # 1 - C(10, 5) / 2¹⁰
 
 
 @pytest.mark.parametrize("runs", [2, 3, 10, 40])
@@ -31,12 +32,13 @@ def test_paired_is_students_test(runs):
     assert [ours.gain - ours.margin, ours.gain + ours.margin] == pytest.approx(theirs.confidence_interval())
     assert ours.helps == show.paired(second, first).hurts == (theirs.pvalue < 0.05 and ours.gain > 0)
     assert ours.startswith("gains" if ours.gain > 0 else "loses")
+    assert ("not significant" in ours) == (theirs.pvalue >= 0.05)
 
 
 def test_paired_claims_nothing_from_one_run_or_equal_runs():
     assert not show.paired([0.9], [0.1]).helps and "single run" in show.paired([0.9], [0.1])
     assert show.paired([0.9, 0.8], [0.9, 0.8]) == "changes nothing"
-    assert show.paired([0.9, 0.8], [0.8, 0.9]).startswith("makes no difference on average (95% interval ±")
+    assert show.paired([0.9, 0.8], [0.8, 0.9]) == "makes no difference on average"
 
 
 def test_shared_test_rows_count_as_noise():

@@ -180,8 +180,9 @@ def test_the_sliders_move_the_picture_the_caption_and_the_row(shown):
     }
     show.explore_trace(runs, "step")
     widgets = ipywidgets.widgets.widget._instances
-    views = [output["application/vnd.jupyter.widget-view+json"]["model_id"] for output in shown[-2:]]
-    (step, rule, variant, picture), words = widgets[views[0]].children, widgets[views[1]]
+    views = [output["application/vnd.jupyter.widget-view+json"]["model_id"] for output in shown[-3:]]
+    controls, words, rows = (widgets[view] for view in views)
+    step, rule, variant, picture = controls.children
     pictures = set()
     for slider, value, t in [
         (variant, "with", None),
@@ -191,7 +192,7 @@ def test_the_sliders_move_the_picture_the_caption_and_the_row(shown):
     ]:
         slider.value, t = value, step.value if t is None else t
         pictures.add(bytes(picture.value))
-        [cells] = [cells for row, cells in table_rows(words.value) if "background" in row.get("style", "")]
+        [cells] = [cells for row, cells in table_rows(rows.value) if "background" in row.get("style", "")]
         assert int(cells[0]) == t
         assert " ".join(f"At step {t} the weights are {cells[5]}".split()) in " ".join(words.value.split())
         assert tuple(read(cells[8])) == runs[variant.value][rule.value].steps[t].after

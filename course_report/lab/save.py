@@ -2,24 +2,20 @@
 
 from typing import Any
 
-from ..protocol import KEY
-
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-PROSE_MAGICS = (["%%say"], ["%%answer"])
+from ..protocol import KEY, WIDGET_VIEW, is_out_of_date
 
 
 def prepare_for_reading(model: dict[str, Any], **_: Any) -> None:
-    """Keep a slider's still and drop its widget, which dies with the kernel. Collapse prose that has run."""
+    """Keep a slider's still and drop its widget, which dies with the kernel. Collapse prose unless edited."""
     if model.get("type") != "notebook" or not model.get("content"):
         return
     for cell in model["content"].get("cells", []):
-        outputs = cell.get("outputs", [])
-        for output in outputs:
-            if output.get("metadata", {}).get(KEY, {}).get("still"):
+        for output in cell.get("outputs", []):
+            notes = output.get("metadata", {}).get(KEY, {})
+            if notes.get("still"):
                 output["data"].pop(WIDGET_VIEW, None)
-        has_run = outputs and all(output["output_type"] == "display_data" for output in outputs)
-        if has_run and "".join(cell["source"]).split()[:1] in PROSE_MAGICS:
-            cell["metadata"].setdefault("jupyter", {})["source_hidden"] = True
+            if "source" in notes:
+                cell["metadata"].setdefault("jupyter", {})["source_hidden"] = not is_out_of_date(cell)
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:

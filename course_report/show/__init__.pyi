@@ -14,7 +14,9 @@ from .running.handover import keep as keep
 from .running.handover import recall as recall
 from .running.output import output_path as output_path
 from .running.parameters import as_list as as_list
+from .running.parameters import parameter as parameter
 from .running.progress_bar import progress as progress
+from .running.refusals import checking as checking
 from .running.refusals import require as require
 from .sliders import explore as explore
 from .source import source as source

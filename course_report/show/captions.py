@@ -5,7 +5,8 @@ from typing import Any
 
 from IPython.display import publish_display_data
 
-from ..protocol import KEY
+from ..protocol import KEY, WIDGET_VIEW
+from .wording import fit_for_latex
 
 
 def anchor(name: str) -> str:
@@ -16,9 +17,8 @@ def anchor(name: str) -> str:
 def on_screen(source: str, live: Any = None) -> None:
     """Markdown that PDFs leave out. A widget, `live`, takes its place until the notebook is saved."""
     notes = {"screen_only": True, "still": True} if live else {"screen_only": True}
-    publish_display_data({"text/markdown": source, **view_of(live)}, {KEY: notes})
+    publish_display_data({"text/markdown": fit_for_latex(source), **view_of(live)}, {KEY: notes})
 
 
 def view_of(widget: Any) -> dict[str, Any]:
-    bundle = widget._repr_mimebundle_() if widget else {}
-    return {kind: content for kind, content in bundle.items() if kind != "text/plain"}
+    return {WIDGET_VIEW: widget.get_view_spec()} if widget else {}

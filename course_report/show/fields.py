@@ -1,27 +1,37 @@
 """Filling in a template's <<fields>>, each in the form that its place needs: prose, formula or code."""
 
+import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from .markup import MATH, Markdown
+from .markup import CODE, MATH, Markdown
+from .running.refusals import Refused
 from .wording import as_tex, is_number, number, written
 
-FIELD = re.compile(r"<<(?!<)(\S.*?)(?::([-+,_\d.]*[defg%]?))?>>", re.DOTALL)
-CODE = r"(?<![`\\])(?P<fence>`+)(?!`)(?P<code>.+?)(?<!`)(?P=fence)(?!`)"
+Writer = Callable[[Any, str], str]
+FIELD = re.compile(r"<<(?!<)((?:(?!<<).)+?)(?::\s*([-+,_\d.]*[defg%]?))?\s*>>", re.DOTALL)
+UNCLOSED = re.compile(r"(?<![\w)}\]<])<<[^\s<]\S*")  # but not "n << d" or "1<<3"
 STAND_IN = "\ue001"  # holds a field's place, so that its Python is not taken for Markdown
 PLACES = re.compile(f"{MATH.pattern}|{CODE}|{STAND_IN}", re.DOTALL)
+MAX_ENTRIES, ENTRIES_AT_EACH_END = 100, 3
+AS_TEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "#$%&_{}"}
+    | {" ": r"{\ }", "\\": r"{\backslash}", "^": r"\hat{}", "`": r"\grave{}", "~": r"{\sim}"}
+    | {"<": r"{\lt}", ">": r"{\gt}", "|": r"{\vert}"}
+)
 
 
 def filled(template: str, names: dict[str, Any]) -> str:
     """Only the template is run. What a field gives is never read for fields again."""
-    fields = (
-        (eval(compile(f"({field[1]})", field[0], "eval"), names), field[2] or "")
-        for field in FIELD.finditer(template)
-    )
+    fields = filter(is_field, FIELD.finditer(template))
+    outline = FIELD.sub(lambda found: STAND_IN if is_field(found) else found[0], template)
+    if unclosed := UNCLOSED.search(outline):
+        raise Refused(f"The field {unclosed[0]} needs a Python expression, and then >> to close it.")
 
-    def fill(source: str, write: Callable[[Any, str], str]) -> str:
-        return re.sub(STAND_IN, lambda _: write(*next(fields)), source)
+    def fill(source: str, write: Writer) -> str:
+        return re.sub(STAND_IN, lambda _: text_of(next(fields), names, write), source)
 
     def place(found: re.Match[str]) -> str:
         if STAND_IN not in found[0]:
@@ -30,7 +40,51 @@ def filled(template: str, names: dict[str, Any]) -> str:
             return fenced(fill(found["code"], in_code), found["fence"])
         return fill(found[0], written if found[0] == STAND_IN else in_formula)
 
-    return PLACES.sub(place, FIELD.sub(STAND_IN, template))
+    return PLACES.sub(place, outline)
+
+
+def is_field(found: re.Match[str]) -> bool:
+    """False for what lies between two signs, as in "$n << d$ but $m >> k$"."""
+    try:
+        ast.parse(f"({found[1]})")
+    except SyntaxError:
+        return not re.search("[$`]", found[0])
+    return True
+
+
+@contextmanager
+def evaluating(typed: str) -> Iterator[None]:
+    """Report a slip in what was typed, without a traceback."""
+    try:
+        yield
+    except Exception as error:
+        cause = error.msg if isinstance(error, SyntaxError) else error
+        raise Refused(f"{type(error).__name__} in {typed}: {cause}") from error
+
+
+def text_of(field: re.Match[str], names: dict[str, Any], write: Writer) -> str:
+    with evaluating(field[0]):
+        return by_entry(eval(f"({field[1]})", names), field[2] or "", write)
+
+
+def by_entry(value: Any, spec: str, write: Writer) -> str:
+    """An array, list or tuple has each of its entries formatted."""
+    if hasattr(value, "__array__") and hasattr(value, "ndim"):
+        value = value.__array__()[()]  # a number, if it has no axes
+    is_sequence = isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+    if not is_sequence or (write is in_code and not spec):
+        return write(value, spec)
+
+    def entry(item: Any) -> str:
+        has_commas = is_number(item) and not spec and "," in number(item)  # they would read as more entries
+        return by_entry(round(item), "d", write) if has_commas else by_entry(item, spec, write)
+
+    if len(value) > MAX_ENTRIES:
+        texts = [*map(entry, value[:ENTRIES_AT_EACH_END]), "…", *map(entry, value[-ENTRIES_AT_EACH_END:])]
+    else:
+        texts = [entry(item) for item in value]
+    opening, closing = "()" if isinstance(value, tuple) else "[]"
+    return write(opening, "") + ", ".join(texts) + write(closing, "")
 
 
 def in_formula(value: Any, spec: str) -> str:
@@ -38,8 +92,7 @@ def in_formula(value: Any, spec: str) -> str:
         return as_tex(value)
     if is_number(value):
         return as_tex(number(value, spec)).replace(",", "{,}")  # TeX sets a space after a bare comma
-    words = " ".join(format(value, spec).split())
-    return re.sub(r"[^\w,.+\-=/()]|_", lambda sign: rf"\unicode{{{ord(sign[0])}}}", words)
+    return " ".join(format(value, spec).split()).translate(AS_TEX)
 
 
 def in_code(value: Any, spec: str) -> str:

@@ -13,13 +13,18 @@ from PIL import Image
 
 from ..protocol import KEY
 from .captions import anchor, on_screen, view_of
+from .running.output import in_build
 
 PAGE_WIDTH = 6.2  # inches
 DPI, CSS_PIXELS_PER_INCH = 144, 96
 OKABE_ITO = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
+FURTHER_COLOURS = ["#332288", "#882255", "#999933", "#663300", "#AA33EE", "#66DD88", "#FFAABB", "#004D40"]
+UNSTAMPED = {"png": ["Software"], "svg": ["Date", "Creator"], "pdf": ["CreationDate", "Creator", "Producer"]}
 mpl.rcParams.update(
     {
-        "axes.prop_cycle": cycler(color=OKABE_ITO),
+        "axes.formatter.limits": (-6, 10),  # the powers of ten between which ticks are written in full
+        "axes.formatter.useoffset": False,
+        "axes.prop_cycle": cycler(color=OKABE_ITO + FURTHER_COLOURS),
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.titlesize": 10,
@@ -55,7 +60,7 @@ def rendered(whole: Figure, kind: str) -> bytes:
     file = io.BytesIO()
     # Without a layout engine, labels may lie outside the figure's edge.
     trim = None if whole.get_layout_engine() else "tight"
-    unstamped = {"Date": None, "Creator": None} if kind == "svg" else {"Software": None}
+    unstamped = dict.fromkeys(UNSTAMPED[kind])
     whole.savefig(file, format=kind, dpi=DPI, facecolor="white", bbox_inches=trim, metadata=unstamped)
     return file.getvalue()
 
@@ -70,6 +75,8 @@ def publish(drawing: Any, name: str, caption: str, live: Any = None, live_captio
     whole, caption = figure_of(drawing), " ".join(caption.split())
     png = rendered(whole, "png")
     images = {"image/svg+xml": rendered(whole, "svg").decode(), "image/png": b64encode(png).decode()}
+    if not in_build():  # or nbconvert's LaTeX route stops unless it has Inkscape to convert the SVG
+        images["application/pdf"] = b64encode(rendered(whole, "pdf")).decode()
     notes = {"name": name, "caption": caption} | ({"still": True} if live else {})
     on_screen(anchor(name))
     publish_display_data(images | view_of(live), {KEY: notes, "image/png": {"width": screen_width(png)}})

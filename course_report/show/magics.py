@@ -1,11 +1,12 @@
 """The cells %%say and %%answer: Markdown as one would type it anywhere, with <<values>> filled in."""
 
-from typing import Any
+from collections.abc import Callable
 
 from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 
 from . import text
-from .fields import filled
+from .fields import evaluating, filled
+from .running.refusals import require
 
 
 @magics_class
@@ -14,26 +15,21 @@ class Prose(Magics):
     @cell_magic
     def say(self, line: str, cell: str) -> None:
         """Show Markdown with each <<expression:format>> filled in. `%%say if CONDITION` may show nothing."""
-        if self.wanted(line):
-            text.say(self.prose(cell), source=cell.strip())
+        self.display(text.say, line, cell)
 
     @no_var_expand
     @cell_magic
     def answer(self, line: str, cell: str) -> None:
         """The same as %%say, set off as an answer."""
-        if self.wanted(line):
-            text.answer(self.prose(cell), source=cell.strip())
+        self.display(text.answer, line, cell)
 
-    @property
-    def names(self) -> dict[str, Any]:
-        return self.shell.user_ns  # type: ignore[union-attr]
-
-    def prose(self, cell: str) -> str:
-        # `say` unindents all lines but the first, which would flatten a list nested under that line.
-        return "\n" + filled(cell, self.names)
-
-    def wanted(self, line: str) -> bool:
+    def display(self, show: Callable[..., None], line: str, cell: str) -> None:
+        names = self.shell.user_ns  # type: ignore[union-attr]
         keyword, _, condition = line.strip().partition(" ")
-        if keyword not in ("", "if"):
-            raise ValueError("Start the text on the second line. The first may add only 'if CONDITION'.")
-        return not keyword or bool(eval(condition, self.names))
+        require(keyword in ("", "if"), "Start the text on the second line. The first may add only 'if ...'.")
+        with evaluating(line.strip()):
+            if keyword and not eval(condition, names):
+                return
+        magic = " ".join([f"%%{show.__name__}", *line.split()])
+        # `say` unindents all lines but the first, which would flatten a list nested under that line.
+        show("\n" + filled(cell, names), magic=magic, source=cell.strip())

@@ -9,6 +9,7 @@ from ..protocol import plain as escaped
 MATH = re.compile(
     r"(?<!\\)(\$\$.+?\$\$|\$(?:(?!\n\s*\n).)+?(?<!\\)\$|\\begin\{([\w*]+)\}.*?\\end\{\2\})", re.DOTALL
 )
+CODE = r"(?<![`\\])(?P<fence>`+)(?!`)(?P<code>.+?)(?<!`)(?P=fence)(?!`)"
 STAND_IN = "\ue000"  # holds a formula's place while Markdown is read
 
 

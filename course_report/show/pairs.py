@@ -5,10 +5,8 @@ from numpy.typing import ArrayLike
 from scipy.stats import t as student
 
 from .markup import Markdown
-from .rates import p_value
-from .wording import number
+from .rates import LEVEL, significance
 
-LEVEL = 0.05
 ROUNDING = 1e-9  # points
 
 
@@ -19,7 +17,7 @@ class Paired(Markdown):
     margin: float  # half the 95% interval; infinite if there is nothing to measure the noise by
     p: float
     wins: int
-    helps: bool  # the first is higher by more than chance explains
+    helps: bool  # the first is significantly higher
     hurts: bool
 
 
@@ -42,19 +40,11 @@ def paired(first: ArrayLike, second: ArrayLike) -> Paired:
 
     phrase = f"{'gains' if gain >= 0 else 'loses'} {abs(gain):.2f} points"
     if abs(gain) < ROUNDING:
-        gain, phrase = 0.0, "makes no difference on average"
-    verdict = "more than chance explains" if p < LEVEL else "which could be chance"
-    if not differences.any():
-        phrase = "changes nothing"
+        gain, phrase = 0.0, "makes no difference on average" if differences.any() else "changes nothing"
     elif differences.size == 1:
-        phrase += " in a single run, which cannot tell a gain from luck"
-    elif margin in (0, np.inf):
-        phrase += f" every time, {verdict} (sign test, {p_value(p)})"
-    elif not gain:
-        phrase += f" (95% interval ±{margin:.2f} points)"
+        phrase += " in a single run"
     else:
-        ends = " to ".join(number(abs(gain) + side * margin, ".2f") for side in (-1, 1))
-        phrase += f", {verdict} (95% interval {'for the loss ' if gain < 0 else ''}{ends}; {p_value(p)})"
+        phrase += " " + significance("sign test" if margin in (0, np.inf) else "paired t-test", p)
     result = Paired(phrase)
     result.gain, result.margin, result.p, result.wins = gain, margin, p, wins
     result.helps, result.hurts = p < LEVEL and gain > 0, p < LEVEL and gain < 0
@@ -67,7 +57,7 @@ def margin_and_p(gain: float, sources: list[np.ndarray]) -> tuple[float, float]:
         return np.inf, 1.0
     counts = np.array([len(source) for source in sources])
     variances = np.array([source.var(ddof=1) for source in sources]) / counts
-    if variances.sum() < ROUNDING**2:  # a t-test would be certain of two runs that agree by luck
+    if variances.sum() < ROUNDING**2:  # a t-test would be certain of two runs that happen to agree
         p = 2.0 ** (1 - int(counts.max())) if gain else 1.0
         return (np.inf if gain and p >= LEVEL else 0.0), p
     error, freedom = np.sqrt(variances.sum()), variances.sum() ** 2 / (variances**2 / (counts - 1)).sum()

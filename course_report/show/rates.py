@@ -7,6 +7,8 @@ from scipy.stats import binomtest
 from .markup import Markdown
 from .wording import number
 
+LEVEL = 0.05
+
 
 def percent(share: float, digits: int = 2) -> Markdown:
     return number(share, f".{digits}%")
@@ -28,7 +30,7 @@ def interval(outcomes: ArrayLike) -> Markdown:
 
 def accuracy(outcomes: ArrayLike) -> Markdown:
     right = as_outcomes(outcomes)
-    return Markdown(f"**{right.mean():.2%}** (n = {right.size:,}; 95% interval {interval(right)})")
+    return Markdown(f"**{right.mean():.2%}** (n = {right.size:,}, 95% CI {interval(right)})")
 
 
 def spread(shares: ArrayLike) -> Markdown:
@@ -38,8 +40,9 @@ def spread(shares: ArrayLike) -> Markdown:
     return Markdown(f"{number(values.mean(), '.2f')}{deviation}")
 
 
-def p_value(p: float) -> str:
-    return "$p < 0.001$" if p < 0.001 else f"$p = {p:.3f}$"
+def significance(test: str, p: float) -> str:
+    size = "< 0.001" if p < 0.001 else f"= {p:.3f}"
+    return f"({'significant' if p < LEVEL else 'not significant'}; {test}, $p {size}$)"
 
 
 def compared(first: ArrayLike, second: ArrayLike, name: str) -> Markdown:
@@ -49,8 +52,7 @@ def compared(first: ArrayLike, second: ArrayLike, name: str) -> Markdown:
         raise ValueError(f"Give outcomes on the same examples, not on {len(ours):,} and {len(theirs):,}.")
     wins, losses = int((ours & ~theirs).sum()), int((theirs & ~ours).sum())
     if wins == losses:
-        return Markdown(f"level with {name} on these {len(ours):,} examples")
+        return Markdown(f"level with {name}")
     p = binomtest(wins, wins + losses).pvalue
     gap = f"{100 * abs(wins - losses) / len(ours):.2f} points {'above' if wins > losses else 'below'}"
-    verdict = "too large to be chance" if p < 0.05 else "that could be chance"
-    return Markdown(f"{gap} {name}, a gap {verdict} (McNemar's {p_value(p)})")
+    return Markdown(f"{gap} {name} " + significance("McNemar's test", p))

@@ -1,4 +1,4 @@
-"""Any DataFrame as a table in HTML."""
+"""Any DataFrame as a table: in HTML, and in Markdown for the exporters that go through LaTeX."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from .columns import Format, as_texts
 from .markup import Markdown, as_html
+from .pipe_tables import pipe_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,17 +17,28 @@ MAX_CELLS = 200_000
 SHADE, RULE = "background-color:rgba(230,159,0,0.18)", "border-top:1px solid #999999"
 
 
+class Table(str):
+    """A table's HTML."""
+
+    markdown: str
+
+
+def forms_of(page: str) -> dict[str, str]:
+    """An output's data. Of other HTML than ours, LaTeX prints the words."""
+    return {"text/html": page, "text/markdown": page.markdown if isinstance(page, Table) else page}
+
+
 def html_table(
     rows: Any,
     formats: Format | Mapping[Any, Format] = "",
     markdown: bool = False,
     shaded: Collection[int] = (),
     ruled: Collection[int] = (),
-) -> str:
+) -> Table:
     """`rows` is a DataFrame, or what makes one. Strings are shown as they are unless `markdown` is set.
 
-    `formats` is a format such as ".2%" or a function, for all columns or by column. The rows at the positions
-    in `shaded` are tinted, and those in `ruled` get a line above.
+    `formats` is a format such as ".2%" or a function, for all columns or by column. The rows in `shaded`
+    are tinted, and those in `ruled` get a line above; each is a mask, or a list of positions.
     """
     import pandas as pd  # here, so that a notebook without tables does not wait for it
 
@@ -44,13 +56,12 @@ def html_table(
     # Labels that happen to be 0, 1, 2, such as a groupby's classes, are not a RangeIndex.
     is_numbering = frame.index.identical(pd.RangeIndex(len(frame)))
     labels = [] if is_numbering else levels_of(frame.index)
-    body = [[cell("th", text, "left") for text in level] for level in labels]
-    sides = []
+    texts, sides = [], []
     for key, column in frame.items():
-        chosen = formats.get(key, "") if isinstance(formats, Mapping) else formats
-        texts = as_texts(column, chosen)
-        sides.append("right" if all(map(starts_like_a_number, texts)) else "left")
-        body.append([cell("td", text, sides[-1]) for text in texts])
+        texts.append(as_texts(column, formats.get(key, "") if isinstance(formats, Mapping) else formats))
+        sides.append("right" if all(map(starts_like_a_number, texts[-1])) else "left")
+    body = [[cell("th", text, "left") for text in level] for level in labels]
+    body += [[cell("td", text, side) for text in column] for column, side in zip(texts, sides, strict=True)]
 
     head = []
     for depth, level in enumerate(levels_of(frame.columns), start=1):
@@ -65,12 +76,27 @@ def html_table(
             cells.append(cell("th", level[first], sides[first] if is_last else "center", 1 + len(others)))
         head.append(f"<tr>{''.join(cells)}</tr>")
 
-    lines = []
+    lines, marked = [], {SHADE: positions(shaded, frame), RULE: positions(ruled, frame)}
     for position, cells_of_row in enumerate(zip(*body, strict=True)):
-        styles = [style for style, where in ((SHADE, shaded), (RULE, ruled)) if position in where]
+        styles = [style for style, where in marked.items() if position in where]
         opening = f'<tr style="{";".join(styles)}">' if styles else "<tr>"
         lines.append(f"{opening}{''.join(cells_of_row)}</tr>")
-    return "\n".join(["<table><thead>", *head, "</thead><tbody>", *lines, "</tbody></table>"])
+    table = Table("\n".join(["<table><thead>", *head, "</thead><tbody>", *lines, "</tbody></table>"]))
+
+    titles = [["" if name is None else str(name)] for name in frame.index.names][: len(labels)]
+    titles += map(list, zip(*levels_of(frame.columns), strict=True))
+    table.markdown = pipe_table(
+        titles, labels + texts, ["left"] * len(labels) + sides, marked[SHADE], markdown
+    )
+    return table
+
+
+def positions(chosen: Collection[int], frame: pd.DataFrame) -> set[int]:
+    import pandas as pd
+
+    numbers = pd.Series(range(len(frame)), frame.index)
+    is_labelled_mask = isinstance(chosen, pd.Series) and chosen.dtype.kind == "b"
+    return set(numbers.loc[chosen] if is_labelled_mask else numbers.iloc[list(chosen)])
 
 
 def levels_of(index: pd.Index) -> list[list[str]]:

@@ -11,13 +11,14 @@ from IPython.display import publish_display_data
 from ..protocol import KEY
 from .captions import anchor, on_screen
 from .markup import MATH
-from .tables import html_table
+from .tables import forms_of, html_table
+from .wording import fit_for_latex
 
 OPENS_A_BLOCK = re.compile(r"([-*+]|\d+[.)]|#+) |```|\|")
 
 
 def markdown(source: str, /, **metadata: Any) -> None:
-    publish_display_data({"text/markdown": source}, {KEY: metadata} if metadata else {})
+    publish_display_data({"text/markdown": fit_for_latex(source)}, {KEY: metadata} if metadata else {})
 
 
 def say(text: str, **metadata: Any) -> None:
@@ -37,7 +38,7 @@ def table(rows: Any, name: str, caption: str, **options: Any) -> None:
     """Show a DataFrame with a caption. `[words](#name)` refers to it. The options are `html_table`'s."""
     page, caption = html_table(rows, **options), " ".join(caption.split())
     on_screen(f"{anchor(name)}**Table.** {caption}")
-    publish_display_data({"text/html": page}, {KEY: {"name": name, "caption": caption}})
+    publish_display_data(forms_of(page), {KEY: {"name": name, "caption": caption}})
 
 
 def headline(sentence: str, **numbers: Any) -> None:

@@ -7,11 +7,12 @@ from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any
 
-from .markup import Markdown, plain
+from .markup import CODE, MATH, Markdown, plain
 
 LEVEL, RAISED = "-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 SUPERSCRIPTS, EXPONENTS = str.maketrans(LEVEL, RAISED), str.maketrans(RAISED, LEVEL)
-TEX_SIGNS = str.maketrans({"−": "-", "×": r"\times", "\u00a0": " "})
+TEX_SIGNS = str.maketrans({"−": "-", "×": r"\times", "∞": r"{\infty}", "\u00a0": " "})
+RARE_SIGNS = re.compile(f"{MATH.pattern}|{CODE}|(?P<rare>10[{RAISED}]+|∞)", re.DOTALL)
 SMALLEST_IN_DECIMALS, LARGEST_IN_DECIMALS = 1e-4, 1e9
 
 
@@ -38,6 +39,11 @@ def as_tex(text: str) -> str:
     """`number`'s signs as TeX, where a bare % would hide the rest of the formula."""
     text = re.sub(f"10([{RAISED}]+)", lambda power: f"{{10^{{{power[1].translate(EXPONENTS)}}}}}", text)
     return re.sub(r"(?<!\\)%", r"\\%", text).translate(TEX_SIGNS)
+
+
+def fit_for_latex(source: str) -> str:
+    """Markdown with `number`'s rarer signs as formulas. LaTeX's text font would print 10⁻⁷ as 10."""
+    return RARE_SIGNS.sub(lambda found: f"${as_tex(found[0])}$" if found["rare"] else found[0], source)
 
 
 def written(value: Any, spec: str = "") -> Markdown:

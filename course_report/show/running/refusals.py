@@ -1,14 +1,23 @@
 """Stopping a notebook with a message in place of a traceback, which would push it off the screen."""
 
-from IPython.display import Javascript, display
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from IPython.display import publish_display_data
+
+from ...protocol import KEY
 from .output import in_build
+
+# Run All scrolls to the last cell as it ends, so this comes back after it.
+SCROLL_BACK = "setTimeout(() => element.closest('.jp-OutputArea')?.scrollIntoView({block: 'nearest'}), 1000)"
 
 
 class Brief(Exception):
+    """An error whose message says it all."""
+
     def _render_traceback_(self) -> list[str]:  # IPython's hook
-        if not in_build():  # Run All scrolls to the last cell as it ends, so this comes back after it
-            display(Javascript("setTimeout(() => element.scrollIntoView({block: 'center'}), 1000)"))
+        if not in_build():
+            publish_display_data({"application/javascript": SCROLL_BACK}, {KEY: {"screen_only": True}})
         return [str(self)]
 
 
@@ -24,3 +33,12 @@ def require(condition: object, message: str) -> None:
     """Refuse parameters or data that the analysis cannot work with."""
     if not condition:
         raise Refused(message)
+
+
+@contextmanager
+def checking(names: str) -> Iterator[None]:
+    """For code that reads the parameters `names`, and raises an error that says what is wrong."""
+    try:
+        yield
+    except (ValueError, TypeError, OSError) as error:
+        raise Refused(f"Check {names}. {error}") from error

@@ -4,6 +4,7 @@ from typing import Any
 
 from course_report.show.figures import axes
 from course_report.show.markup import Markdown
+from course_report.show.running.output import in_build
 from course_report.show.sliders import explore
 from course_report.show.wording import joined
 
@@ -74,4 +75,6 @@ def explore_trace(runs: Runs, name: str) -> None:
     choices: dict[str, Any] = {"step": steps, "at_zero": list(runs[first_variant])}
     if len(runs) > 1:
         choices["variant"] = list(runs)
-    explore(draw, name, caption, lambda **sliders: rows_around(*chosen(**sliders)), **choices)
+    # The report has the whole table already.
+    rows = None if in_build() else lambda **sliders: rows_around(*chosen(**sliders))
+    explore(draw, name, caption, rows, **choices)
