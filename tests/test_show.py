@@ -293,6 +293,7 @@ def read(given, kind, **limits):
         ("1e4", int, 10000),
         (np.int64(3), int, 3),
         (1, float, 1.0),
+        ("false", bool, False),
         (0.1, float, 0.1),
         (0.5, list[float], [0.5]),
         ("0.5, 1/4", list[float], [0.5, 0.25]),

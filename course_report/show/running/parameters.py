@@ -8,11 +8,12 @@ from typing import Any, get_args
 
 from .refusals import Refused
 
-NOUNS = {int: "whole number", float: "number", list: "list"}
+TRUTHS = {"true": True, "false": False, "1": True, "0": False}
+NOUNS = {bool: "truth value (True or False)", int: "whole number", float: "number", list: "list"}
 
 
 def parameter(name: str, kind: Any, at_least: float | None = None, above: float | None = None) -> Any:
-    """The notebook's variable `name` as an int, a float or a list, such as list[int]. Or a short refusal."""
+    """The notebook's variable `name` as a bool, int, float or list, such as list[int]; or a refusal."""
     given = sys._getframe(1).f_globals[name]
     [entry] = get_args(kind) or [None]
     wanted = f"a list of {NOUNS[entry]}s" if entry else f"a {NOUNS[kind]}"
@@ -23,7 +24,7 @@ def parameter(name: str, kind: Any, at_least: float | None = None, above: float 
     refusal = Refused(f"{name} must be {wanted}, not {given!r}.")
     try:
         value = as_kind(given, kind)
-    except (ValueError, TypeError, SyntaxError, ArithmeticError):
+    except (ValueError, TypeError, KeyError, SyntaxError, ArithmeticError):
         raise refusal from None
     for number in value if entry else [value]:
         if (at_least is not None and number < at_least) or (above is not None and number <= above):
@@ -32,6 +33,8 @@ def parameter(name: str, kind: Any, at_least: float | None = None, above: float 
 
 
 def as_kind(value: Any, kind: Any) -> Any:
+    if kind is bool:
+        return TRUTHS[str(value).lower()]
     if kind in (int, float):
         exact = Fraction(str(value))  # which refuses True, None and nan
         if kind is int and exact.denominator != 1:
