@@ -1,5 +1,6 @@
 """What an author should know of a code cell before handing in: how it ran, and how much it prints."""
 
+import re
 from collections.abc import Callable
 
 from bs4 import Tag
@@ -9,6 +10,7 @@ from ..protocol import is_out_of_date
 from .listings import PAGE_COLUMNS
 
 LONG_OUTPUT = 300  # lines, or about five pages
+USAGE_ERROR = re.compile("^UsageError: ", re.MULTILINE)
 # The states, in the words of template.typ's notice.
 FAILED, OUT_OF_DATE, NEVER_RUN = "Failed", "Out of date", "Never run"
 WARNINGS = {
@@ -21,7 +23,7 @@ WARNINGS = {
 def has_failed(trees: list[Tag]) -> bool:
     """IPython reports a misused magic, such as one not yet imported, as plain text."""
     return any(
-        text.get("data-kind") == "error" or text.get_text().startswith("UsageError: ")
+        text.get("data-kind") == "error" or USAGE_ERROR.search(text.get_text())
         for tree in trees
         for text in tree("pre", attrs={"data-kind": ["error", "output"]})
     )
