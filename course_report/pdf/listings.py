@@ -75,5 +75,6 @@ def table_width(text: str) -> int:
 @lru_cache(maxsize=256)  # the combined report repeats each assignment's code
 def listing(source: str, kind: str, language: str) -> str:
     source = source.rstrip().expandtabs().replace("\r\n", "\n")
-    columns = table_width(source) if isinstance(lexer_for(language), TextLexer) else PAGE_COLUMNS
+    may_be_table = kind != "error" and isinstance(lexer_for(language), TextLexer)
+    columns = table_width(source) if may_be_table else PAGE_COLUMNS
     return f"#listing({string(kind)}, {PAGE_COLUMNS / columns:.4f}, {highlighted(source, language)})"
