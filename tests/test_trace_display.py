@@ -14,7 +14,9 @@ from matplotlib.path import Path
 import helpers as h
 from course_report.show.figures import rendered
 from helpers import show
+from helpers.models.trace import Step, Trace
 from helpers.show.traces.exact import exact
+from helpers.show.traces.pictures import plot_update
 
 HANDOUT = [[-1, 1], [-1, -1], [0.5, 0.5], [1, -1], [0.5, -1]], [1, -1, 1, 1, -1]
 RULES = ["mistake", "positive", "negative"]
@@ -147,7 +149,7 @@ def test_points_that_touch_share_one_label():
 def test_the_bounds_trap_the_weights_and_cross_at_the_mistake_bound():
     trace, margin, ax = h.trace_perceptron(*HANDOUT), h.best_margin(*HANDOUT), show.axes()
     show.plot_bound(ax, trace)
-    upper, length, along, lower, crossing = (10 ** line.get_xydata() for line in ax.lines)
+    length, along, upper, lower, crossing = (10 ** line.get_xydata() for line in ax.lines)
     weights = np.array([step.after for step in trace.steps if step.mistake], float)
     assert length[:, 1] == pytest.approx(np.linalg.norm(weights, axis=1))
     assert along[:, 1] == pytest.approx(weights @ margin.direction)
@@ -197,3 +199,62 @@ def test_the_sliders_move_the_picture_the_caption_and_the_row(shown):
         assert " ".join(f"At step {t} the weights are {cells[5]}".split()) in " ".join(words.value.split())
         assert tuple(read(cells[8])) == runs[variant.value][rule.value].steps[t].after
     assert len(pictures) == 4 and "This trace ends at step 9" in words.value
+
+
+def traced(new_weights, passes=30):
+    """The handout's points under another rule, which gives new weights or None."""
+    points = [tuple(map(Fraction, point)) for point in HANDOUT[0]]
+    w, steps, starts = np.full(3, Fraction(0)), [], []
+    while len(starts) < passes and tuple(w) not in starts:
+        starts.append(tuple(w))
+        for i, (point, y) in enumerate(zip(points, HANDOUT[1], strict=True)):
+            x, before = np.array([1, *point]), w
+            changed = new_weights(before, x, y)
+            w = before if changed is None else changed
+            steps.append(
+                Step(i, tuple(before), before @ x, np.sign(before @ x), tuple(w), changed is not None)
+            )
+    if not any(step.mistake for step in steps[-5:]):
+        return Trace(points, HANDOUT[1], steps, "converges")
+    if tuple(w) in starts:
+        return Trace(points, HANDOUT[1], steps, "cycles", starts.index(tuple(w)) + 1)
+    return Trace(points, HANDOUT[1], steps, "unfinished")
+
+
+EDITS = {
+    "doubled": lambda w, x, y: w + 2 * y * x if y * (w @ x) <= 0 else None,
+    "a third": lambda w, x, y: w + y * x / Fraction(3) if y * (w @ x) <= 0 else None,
+    "margin": lambda w, x, y: w + y * x if y * (w @ x) <= 3 else None,
+    "wrong sign": lambda w, x, y: w - y * x if y * (w @ x) <= 0 else None,
+    "decay": lambda w, x, y: w / 2 + y * x if y * (w @ x) <= 0 else None,
+    "positive points only": lambda w, x, y: w + x if y > 0 and w @ x <= 0 else None,
+    "never": lambda w, x, y: None,
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_what_is_said_of_an_edited_rule_is_true(edit):
+    trace = traced(EDITS[edit], passes=4 if edit == "decay" else 30)
+    for t, step in enumerate(trace.steps):
+        text = show.worked_step(trace, t)
+        assert ("That is right" in text) == (step.prediction == trace.labels[step.index])
+        assert ("weights stay" in text) == (step.after == step.before)
+        if step.mistake and "≈" not in text:
+            pattern = rf"({VECTOR}) ([+−]) (?:\(?({NUMBER})\)?\s×\s)?({VECTOR}) = ({VECTOR})"
+            before, sign, times, term, after = re.search(pattern, text).groups()
+            total = read(before) + read(sign + (times or "1")) * read(term)
+            assert tuple(total) == tuple(read(after)) == step.after
+    separates = all(y * np.dot(trace.weights, [1, *x]) > 0 for x, y in zip(*HANDOUT, strict=True))
+    assert show.verdict(trace).startswith("converges") == (separates and trace.outcome == "converges")
+    applies = edit in ("positive points only", "never")
+    assert ("at most" in show.separation(trace)) == applies
+    show.plot_bound(ax := show.axes(), trace)
+    assert any(line.get_linestyle() == "--" for line in ax.lines) == applies
+
+
+def test_a_doubled_update_is_written_and_drawn_as_one():
+    trace, ax = traced(EDITS["doubled"]), show.axes()
+    words = " ".join(show.worked_step(trace, 0).split())
+    assert words.endswith("add 2 times the point: (0, 0, 0) + 2 × (1, −1, 1) = (2, −2, 2).")
+    plot_update(ax, trace, 0)
+    assert "yx" not in str(ax.get_legend_handles_labels()[1]) and ax.texts[-1].xy == pytest.approx((-2, 2))

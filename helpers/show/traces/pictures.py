@@ -12,7 +12,7 @@ from ...models.margin import separability
 from ...models.trace import Trace
 from .plane import frame, plot_dotted, plot_line, plot_points
 from .sentences import average, class_mixture
-from .steps import has_bias
+from .steps import adds_yx, bound_applies, has_bias
 
 MAX_DOTTED = 30
 PANEL_WIDTH = 2.3  # inches
@@ -27,19 +27,20 @@ def plot_step(ax: Any, trace: Trace, t: int) -> None:
     """The boundary after step t, and dotted before it, with the visited point ringed."""
     step = trace.steps[t]
     plot_points(ax, trace.points, trace.labels)
-    was_in_view = step.mistake and plot_dotted(ax, [step.before])
+    was_in_view = step.after != step.before and plot_dotted(ax, [step.before])
     if not plot_line(ax, step.after) and not was_in_view:
         note_no_line(ax)
     ax.plot(*map(float, trace.points[step.index]), "o", markersize=12, fillstyle="none", color="black")
 
 
 def plot_update(ax: Any, trace: Trace, t: int) -> None:
-    """The arrows w, yx and w + yx of step t, without the bias. A step that is right has only w."""
+    """The weights of step t, their change and the sum, as arrows without the bias."""
     step = trace.steps[t]
     origin, before, after = np.array([(0, 0), step.before[-2:], step.after[-2:]], dtype=float)
     arrows = [("$w$", origin, before, "C7")]
-    if step.mistake:
-        arrows += [("$yx$", before, after, "C2"), ("$w + yx$", origin, after, "black")]
+    if step.mistake or step.after != step.before:
+        added = "yx" if adds_yx(trace, step) else r"\Delta w"
+        arrows += [(f"${added}$", before, after, "C2"), (f"$w + {added}$", origin, after, "black")]
     for label, tail, tip, colour in arrows:
         style = {"arrowstyle": "-|>", "color": colour, "shrinkA": 0, "shrinkB": 0, "linewidth": 1.4}
         if np.any(tail != tip):
@@ -72,7 +73,7 @@ def endings(traces: dict[str, Trace], name: str, caption: str) -> None:
         ax.set_title(title)
     keys = {
         "converges": "A solid line is a final boundary, with its positive side shaded.",
-        "cycles": "A run that cycles has no final boundary: it keeps returning to the dotted ones.",
+        "cycles": "A run that cycles has no final boundary; those of its cycle are dotted.",
         "unfinished": "An unfinished run shows, dotted, boundaries from its last pass.",
     }
     outcomes = {trace.outcome for trace in traces.values()}
@@ -93,7 +94,9 @@ def plot_overlap(ax: Any, trace: Trace) -> None:
 
 
 def log_root(square: Fraction) -> float:
-    """log₁₀ of the square root, also of a number too large for a float."""
+    """log₁₀ of the square root, also of a number too large for a float. NaN leaves a gap in a curve."""
+    if square <= 0:
+        return math.nan
     return (math.log10(square.numerator) - math.log10(square.denominator)) / 2
 
 
@@ -107,11 +110,15 @@ def plot_bound(ax: Any, trace: Trace) -> None:
     weights = [np.array(step.after) for step in trace.steps if step.mistake]
     k, crossing = np.log10(np.arange(1, len(weights) + 1)), 2 * (radius - gamma)
     ends = np.array([0, max(1, 1.1 * crossing)])
-    ax.plot(ends, radius + ends / 2, "--", color="C0", label=r"$R\sqrt{k}$")
     ax.plot(k, [log_root(w @ w) for w in weights], ".-", color="C0", label=r"$\Vert w \Vert$")
-    ax.plot(k, [log_root((v @ w) ** 2) - gamma for w in weights], ".-", color="C1", label=r"$u^\top w$")
-    ax.plot(ends, gamma + ends, "--", color="C1", label=r"$k\gamma$")
-    ax.plot(crossing, gamma + crossing, "o", color="black")
+    along = [log_root(v @ w * abs(v @ w)) - gamma for w in weights]
+    ax.plot(k, along, ".-", color="C1", label=r"$u^\top w$")
+    if bound_applies(trace):
+        ax.plot(ends, radius + ends / 2, "--", color="C0", label=r"$R\sqrt{k}$")
+        ax.plot(ends, gamma + ends, "--", color="C1", label=r"$k\gamma$")
+        ax.plot(crossing, gamma + crossing, "o", color="black")
+    else:
+        ax.set_title("no bounds: they assume the standard update rule")
     low, high = ax.get_ylim()
     ax.set(xlabel="updates $k$", ylabel="length", ylim=(math.floor(low), math.ceil(high)))
     for axis in (ax.xaxis, ax.yaxis):

@@ -8,7 +8,6 @@ import pandas as pd
 from course_report.show.tables import html_table
 from course_report.show.text import table
 
-from ...models.points import Vector
 from ...models.trace import Trace
 from .exact import SPACE, exact, exact_vector, signed
 from .sentences import verdict
@@ -18,7 +17,7 @@ MAX_ROWS, ROWS_UNDER_SLIDERS = 110, 10
 LONG_ACTIVATION = 8  # characters
 
 
-def wrappable(vector: Vector) -> str:
+def wrappable(vector: Any) -> str:
     return exact_vector(vector).replace(SPACE, " ")
 
 
@@ -32,7 +31,7 @@ def rows_of(trace: Trace, times: range) -> dict[str, Any]:
                 "pass": str(t // len(trace.points) + 1) if step.index == 0 or t == times[0] else "",
                 "$t$": t,
                 "$i$": step.index + 1,
-                "$x_i$": wrappable(input_at(trace, t)),
+                "$x_i$": wrappable(input_at(trace, step)),
                 "$y_i$": signed(trace.labels[step.index]),
                 "weights before": wrappable(step.before),
                 "activation": exact(step.activation),

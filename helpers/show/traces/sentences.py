@@ -8,58 +8,80 @@ from course_report.show.markup import Markdown
 from course_report.show.wording import joined, number, plural
 
 from ...models.margin import Certificate, best_margin, separability
-from ...models.trace import Trace
+from ...models.trace import Step, Trace
 from .exact import EQUALS, TIMES, equals, exact, exact_vector, signed
-from .steps import has_bias, input_at
+from .steps import bound_applies, change, has_bias, input_at
 
-MAX_NAMED = 5  # points on the line
+MAX_NAMED = 5  # points
 ROOM_IN_A_PROOF = 24  # characters for a number, since a rounded one proves nothing
 
 
 def verdict(trace: Trace) -> Markdown:
     """A phrase that follows "the perceptron"."""
-    weights = exact_vector(trace.weights)
+    weights, last_pass = exact_vector(trace.weights), trace.steps[-len(trace.points) :]
     if trace.outcome == "cycles":
         repeat = f"pass {trace.passes + 1} starts from {weights}, as pass {trace.cycle_start} did"
-        return Markdown(f"cycles for ever, since {repeat}")
+        # An edited rule may depend on more than the weights, on chance for instance.
+        return Markdown(f"cycles for ever, since {repeat}" if bound_applies(trace) else f"cycles: {repeat}")
     if trace.outcome == "unfinished":
         return Markdown(f"has neither converged nor completed a cycle after {plural(trace.passes, 'pass')}")
-    return Markdown(f"converges to {weights} after {plural(trace.updates, 'update')}{ties_left(trace)}")
+    ending = f"{weights} after {plural(trace.updates, 'update')}"
+    if wrong := [step.index + 1 for step in last_pass if step.prediction != trace.labels[step.index]]:
+        return Markdown(f"stops at {ending}, with {named(wrong)} misclassified")
+    if any(step.after != step.before for step in last_pass):
+        return Markdown(f"stops at {ending}, with the weights still changing")
+    if tied := points_on_line(trace):
+        ending += f", with {named(tied)} exactly on the line"
+    return Markdown(f"converges to {ending}")
 
 
 def points_on_line(trace: Trace) -> list[int]:
-    """The numbers, from 1, of the points on the final boundary. Only a run that converges has one."""
+    """The numbers, from 1, of the points on the final boundary. Only a run that stops has one."""
     last_pass = trace.steps[-len(trace.points) :] if trace.outcome == "converges" else []
     return [step.index + 1 for step in last_pass if step.activation == 0]
 
 
-def ties_left(trace: Trace) -> str:
-    if not (tied := points_on_line(trace)):
-        return ""
-    named = f"point {tied[0]}" if len(tied) == 1 else f"points {joined(tied)}"
-    return f", with {named if len(tied) <= MAX_NAMED else plural(len(tied), 'point')} exactly on the line"
+def named(points: list[int]) -> str:
+    if len(points) > MAX_NAMED:
+        return plural(len(points), "point")
+    return f"point {points[0]}" if len(points) == 1 else f"points {joined(points)}"
 
 
 def worked_step(trace: Trace, t: int) -> Markdown:
     """The arithmetic of one row of the table, in words."""
-    step, x = trace.steps[t], input_at(trace, t)
-    label, before, point = trace.labels[step.index], exact_vector(step.before), exact_vector(x)
-    products = " + ".join(
-        f"{factor(w)}{TIMES}{factor(entry)}" for w, entry in zip(step.before, x, strict=True)
-    )
-    prediction = signed(step.prediction) if step.prediction else "neither class"
-    verb, sign = ("add", "+") if label > 0 else ("subtract", "−")
-    update = (
-        f"That is a mistake, so we {verb} the point: {before} {sign} {point} = {exact_vector(step.after)}."
-    )
+    step = trace.steps[t]
+    x, label, activation = input_at(trace, step), trace.labels[step.index], exact(step.activation)
+    if x @ step.before == step.activation:
+        products = (f"{factor(w)}{TIMES}{factor(entry)}" for w, entry in zip(step.before, x, strict=True))
+        activation = " + ".join(products) + equals(step.activation)
+    is_right = step.prediction == label
+    if step.mistake or step.after != step.before:
+        result = f"That is {'right, but' if is_right else 'a mistake, so'} we {update(step, x, label)}"
+    else:
+        result = (
+            "That is right, so the weights stay" if is_right else "That is a mistake, but the weights stay"
+        )
     return Markdown(
-        f"At step {t} the weights are {before}, and point {step.index + 1} is {point} with the label "
-        f"{signed(label)}. The activation is {products}{equals(step.activation)}, which predicts "
-        f"{prediction}. {update if step.mistake else 'That is right, so the weights stay.'}"
+        f"At step {t} the weights are {exact_vector(step.before)}, and point {step.index + 1} is "
+        f"{exact_vector(x)} with the label {signed(label)}. The activation is {activation}, which predicts "
+        f"{signed(step.prediction) if step.prediction else 'neither class'}. {result}."
     )
 
 
-def factor(value: Fraction) -> str:
+def update(step: Step, x: np.ndarray, label: int) -> str:
+    """The recorded change, as a multiple of the point if it is one."""
+    multiple = change(step) @ x / (x @ x) if any(x) else label
+    verb, sign = ("add", "+") if multiple > 0 else ("subtract", "−")
+    action, term = f"{verb} the point", f"{sign} {exact_vector(x)}"
+    if not multiple or any(change(step) != multiple * x):
+        action, term = "update the weights", f"+ {exact_vector(change(step))}"
+    elif abs(multiple) != 1:
+        action = f"{verb} {exact(abs(multiple))} times the point"
+        term = f"{sign} {factor(abs(multiple))}{TIMES}{exact_vector(x)}"
+    return f"{action}: {exact_vector(step.before)} {term} = {exact_vector(step.after)}"
+
+
+def factor(value: Fraction | int) -> str:
     text = exact(value)
     return text if text.replace(".", "").isdecimal() else f"({text})"
 
@@ -71,15 +93,19 @@ def separation(trace: Trace) -> Markdown:
     if not (margin := best_margin(trace.points, trace.labels, bias)):
         return Markdown(classes_overlap(trace, proof) if bias else origin_is_enclosed(proof))
     shortest = exact_vector([entry / margin.gamma_squared for entry in proof.nearest], ROOM_IN_A_PROOF)
+    bound = rf"$\lfloor (R/\gamma)^2 \rfloor${equals(margin.mistake_bound)}"
+    conclusion = f"The number of updates is therefore at most {bound}."
+    if not bound_applies(trace):
+        conclusion = (
+            f"The mistake bound {bound} assumes the standard update rule, which this run does not follow."
+        )
     return Markdown(
         f"These points can be separated by a line{'' if bias else ' through the origin'}. "
         f"The weights {shortest} give "
         rf"$ya \ge 1$ at every point, and no shorter weights do, so the widest margin is one over their "
         rf"length: $\gamma${EQUALS}{number(margin.gamma)}, with "
         rf"$1/\gamma^2${equals(1 / margin.gamma_squared)}. "
-        f"The longest $x$ has the squared length $R^2${equals(margin.radius_squared)}. "
-        "The number of updates is therefore at most "
-        rf"$\lfloor (R/\gamma)^2 \rfloor${equals(margin.mistake_bound)}."
+        f"The longest $x$ has the squared length $R^2${equals(margin.radius_squared)}. {conclusion}"
     )
 
 

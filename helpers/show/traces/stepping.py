@@ -3,10 +3,8 @@
 from typing import Any
 
 from course_report.show.figures import axes
-from course_report.show.markup import Markdown
 from course_report.show.running.output import in_build
 from course_report.show.sliders import explore
-from course_report.show.wording import joined
 
 from ...models.trace import Trace
 from .pictures import POINT_KEY, plot_step, plot_update
@@ -17,6 +15,11 @@ from .steps import RULES, Runs, has_bias, update_times
 
 MAX_STEPS = 1000  # on the slider, which then skips to the last
 EARLY_UPDATES = 30
+KEY = (
+    f"{POINT_KEY} Left: the point visited is ringed. Where they cross the view, the boundary is solid, with "
+    "its positive side shaded, and the one before an update is dotted. Right: the weights $(w_1, w_2)$ and "
+    "any update, as arrows."
+)
 
 
 def clearest_update(trace: Trace) -> int:
@@ -28,20 +31,6 @@ def clearest_update(trace: Trace) -> int:
         return u1 * v2 != u2 * v1, sum(is_in_view(w, trace.points) for w in (step.before, step.after))
 
     return max(update_times(trace)[:EARLY_UPDATES], key=merits, default=0)
-
-
-def key_to_step(trace: Trace, t: int) -> str:
-    """Names only what the two panels really show."""
-    step = trace.steps[t]
-    parts = ["the point visited is ringed"]
-    if step.mistake and is_in_view(step.before, trace.points):
-        parts.append("the old boundary is dotted")
-    if is_in_view(step.after, trace.points):
-        parts.append(f"the {'new ' if step.mistake else ''}boundary is solid, with its positive side shaded")
-    arrows = "the update as a sum of arrows" if step.mistake else "the weights as an arrow"
-    if has_bias(trace):
-        arrows += ", leaving out the bias"
-    return f"{POINT_KEY} Left: {joined(map(Markdown, parts))}. Right: {arrows}."
 
 
 def explore_trace(runs: Runs, name: str) -> None:
@@ -60,7 +49,8 @@ def explore_trace(runs: Runs, name: str) -> None:
         plot_step(left, trace, t)
         plot_update(right, trace, t)
         left.set_title(f"step {t}; zero {RULES[at_zero]}")
-        right.set_title("the update" if trace.steps[t].mistake else "no update")
+        visit = trace.steps[t]
+        right.set_title("the update" if visit.mistake or visit.after != visit.before else "no update")
         return left
 
     def caption(**sliders: Any) -> str:
@@ -68,7 +58,7 @@ def explore_trace(runs: Runs, name: str) -> None:
         opening = f"One step {'with' if has_bias(trace) else 'without'} a bias."
         if t < sliders["step"]:
             opening += f" This trace ends at step {t}."
-        return f"{opening} {worked_step(trace, t)} {key_to_step(trace, t)}"
+        return f"{opening} {worked_step(trace, t)} {KEY}"
 
     longest = max(len(trace.steps) for traces in runs.values() for trace in traces.values())
     steps = sorted({*range(min(longest, MAX_STEPS)), longest - 1})
