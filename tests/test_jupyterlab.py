@@ -7,10 +7,12 @@ import secrets
 import shutil
 import subprocess
 import time
+from pathlib import Path
 
+import nbformat
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import BIN, open_pdf, require, squeezed
+from support import BIN, open_pdf, require, squeezed, write_notebook
 
 from course_report.init import init
 
@@ -25,8 +27,10 @@ WORDS_BETWEEN_FORMULAS = """outputs => outputs.flatMap(output => {
 })"""
 
 
-@pytest.fixture
-def lab(tmp_path):
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    """One server for all tests, each of which has its own notebooks."""
+    tmp_path = tmp_path_factory.mktemp("lab")
     init(tmp_path, empty=False)
     settings = tmp_path / "CONFIG/lab/user-settings/@jupyterlab/apputils-extension"
     settings.mkdir(parents=True)
@@ -39,7 +43,6 @@ def lab(tmp_path):
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
-        "--LabApp.default_url=/lab/tree/notebooks/start.ipynb",  # as `make lab` does
     ]
     with subprocess.Popen(command, cwd=tmp_path, env=os.environ | private) as server:
         try:
@@ -58,17 +61,33 @@ def choose(page, *labels):
         page.locator(".lm-Menu-itemLabel").get_by_text(label, exact=True).click()
 
 
-@pytest.fixture
-def page(lab):
+@pytest.fixture(scope="module")
+def browser():
     browser_path = shutil.which("chromium")
     require(browser_path, "chromium on the PATH")
     expect.set_options(timeout=1000 * PATIENCE)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=browser_path)
-        page = browser.new_page(viewport={"width": 1300, "height": 9000})
-        page.set_default_timeout(1000 * PATIENCE)
-        page.goto(f"{lab['url']}?token={lab['token']}")
-        yield page
+        yield playwright.chromium.launch(executable_path=browser_path)
+
+
+@pytest.fixture
+def page(lab, browser):
+    with browser.new_context(viewport={"width": 1300, "height": 9000}) as context:
+        context.set_default_timeout(1000 * PATIENCE)
+        context.request.get(f"{lab['url']}lab?token={lab['token']}")  # which logs in
+        yield context.new_page()
+
+
+def visit(lab, page, address):
+    page.goto(f"{lab['url']}lab/tree/notebooks/{address}?reset")
+    return opened(page, Path(address).name)
+
+
+def export(page, folder):
+    with page.context.expect_event("download") as download:
+        choose(page, "File", "Save and Export Notebook As", "Typst-pdf")
+    download.value.save_as(folder / "exported.pdf")
+    return letters(running_text(folder / "exported.pdf"))
 
 
 def opened(page, name):
@@ -77,11 +96,6 @@ def opened(page, name):
     expect(status).to_contain_text(name)
     expect(status).to_contain_text("| Idle")
     return page.get_by_role("tabpanel", name=name)
-
-
-def follow(page, name):
-    opened(page, "start.ipynb").locator(f'a[href*="{name}"]').click()
-    return opened(page, name)
 
 
 def letters(text):
@@ -111,14 +125,15 @@ def expect_every_figure(notebook, path):
 
 
 def test_read_run_slide_export_and_reopen(lab, page, tmp_path):
-    path = tmp_path / "notebooks/cmsc678-hw2/q1-perceptron-trace.ipynb"
-    notebook = follow(page, path.name)
+    path = Path(lab["root_dir"], "notebooks", "cmsc678-hw2/q1-perceptron-trace.ipynb")
+    visit(lab, page, "start.ipynb").locator(f'a[href*="{path.name}"]').click()
+    notebook = opened(page, path.name)
     expect_every_figure(notebook, path)  # untrusted, and before anything runs
 
     choose(page, "Run", "Run All Cells")
-    picture, words = notebook.locator("img.widget-image"), notebook.locator(".widget-htmlmath")
+    picture, words = notebook.locator("img.widget-image"), notebook.locator(".widget-htmlmath").first
     expect(picture).to_be_visible()
-    shaded = words.locator('tr[style*="background-color"] th')
+    shaded = notebook.locator('.widget-htmlmath tr[style*="background-color"] th')
     expect(shaded).not_to_have_text("0")
     step, rule = (notebook.locator(".noUi-handle").nth(position) for position in (0, 1))
     before = picture.get_attribute("src")
@@ -130,11 +145,9 @@ def test_read_run_slide_export_and_reopen(lab, page, tmp_path):
     expect(words).to_contain_text(re.compile("At step 0 .* predicts −1"))
     expect(notebook.locator(".jp-InputPrompt", has_text="*")).to_have_count(0)
 
-    with page.context.expect_event("download") as download:
-        choose(page, "File", "Save and Export Notebook As", "Typst-pdf")
-    download.value.save_as(tmp_path / "exported.pdf")
-    printed = letters(running_text(tmp_path / "exported.pdf"))
+    printed = export(page, tmp_path)
     assert "after21updates" in printed and "Theslidersareattheirdefaults" in printed
+    assert printed.split("Theslidersareattheirdefaults")[1].startswith("tpass")  # the table below them
     on_screen = notebook.locator(".jp-RenderedMarkdown").evaluate_all(WORDS_BETWEEN_FORMULAS)
     phrases = [letters(phrase) for phrase in on_screen if len(phrase.split()) > 3]
     assert len(phrases) > 30
@@ -142,22 +155,66 @@ def test_read_run_slide_export_and_reopen(lab, page, tmp_path):
 
     choose(page, "Kernel", "Shut Down Kernel")
     expect(page.locator("#jp-main-statusbar")).to_contain_text("No Kernel")
-    page.goto(f"{lab['url']}lab/tree/notebooks/cmsc678-hw2/{path.name}?reset")
-    expect_every_figure(opened(page, path.name), path)
+    expect_every_figure(visit(lab, page, f"cmsc678-hw2/{path.name}"), path)
 
 
-def test_a_link_brings_its_figure_into_view(page):
-    notebook = follow(page, "q3-baseline.ipynb")
+def test_a_link_brings_its_figure_into_view(lab, page):
     page.set_viewport_size({"width": 1300, "height": 600})
+    notebook = visit(lab, page, "cmsc678-a2/q3-baseline.ipynb")
     notebook.locator('a[href="#digits"]').first.click()
     expect(notebook.locator(".jp-OutputArea img").first).to_be_in_viewport(ratio=0.95)
 
 
-def test_the_start_page_shows_an_algorithm_and_q5_says_what_to_run(page):
-    start = opened(page, "start.ipynb")
+def new_notebook(lab, name, *code):
+    path = write_notebook(Path(lab["root_dir"], "notebooks", name), "from course_report import show", *code)
+    notebook = nbformat.read(path, 4)
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, path)
+    return name
+
+
+def test_an_edit_that_has_not_run_stays_in_view_and_the_export_says_so(lab, page, tmp_path):
+    name = new_notebook(lab, "edited.ipynb", "%%answer\nIt is <<6 * 7>>.", "%%say\nSo is <<40 + 2>>.")
+    notebook = visit(lab, page, name)
+    choose(page, "Run", "Run All Cells")
+    expect(notebook).to_contain_text("So is 42.")
+    notebook.locator(".cm-content", has_text="%%answer").click()
+    page.keyboard.press("ControlOrMeta+End")
+    page.keyboard.type(" Second thoughts.")
+    assert "outofdate" in export(page, tmp_path)
+
+    notebook = visit(lab, page, name)
+    expect(notebook.locator(".cm-content", has_text="Second thoughts.")).to_be_visible()
+    expect(notebook.locator(".jp-InputPlaceholder")).to_have_count(1)
+
+
+def test_a_bad_parameter_leaves_a_short_message_in_view(lab, page):
+    page.set_viewport_size({"width": 1300, "height": 800})
+    notebook = visit(lab, page, "cmsc678-a2/q1-perceptron-by-hand.ipynb")
+    notebook.locator(".cm-content", has_text="labels = [").first.click()
+    page.keyboard.press("ControlOrMeta+End")
+    page.keyboard.insert_text("\nlabels = [1, 0, 1, 1, 0]")
+    choose(page, "Run", "Run All Cells")
+    message = notebook.locator('[data-mime-type="application/vnd.jupyter.stderr"]')
+    expect(message).to_have_text(re.compile(r"^Check points and labels\..{10,100}$"))
+    expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
+    page.wait_for_timeout(3000)  # Run All scrolls away as it ends
+    expect(message).to_be_in_viewport()
+
+
+def test_a_sliders_error_replaces_its_picture(lab, page):
+    code = "show.explore(lambda n=1: show.axes(height=1 / n), 'f', 'Words.', n=[0, 1])"
+    notebook = visit(lab, page, new_notebook(lab, "slider.ipynb", code))
+    choose(page, "Run", "Run All Cells")
+    notebook.locator(".noUi-handle").press("Home")
+    expect(notebook).to_contain_text("ZeroDivisionError")
+    expect(notebook.locator("img.widget-image")).to_be_hidden()
+    notebook.locator(".noUi-handle").press("End")
+    expect(notebook.locator("img.widget-image")).to_be_visible()
+    expect(notebook).not_to_contain_text("ZeroDivisionError")
+
+
+def test_the_start_page_shows_an_algorithm(lab, page):
+    start = visit(lab, page, "start.ipynb")
     choose(page, "Run", "Run All Cells")
     expect(start).to_contain_text("class GDA(")
-    notebook = follow(page, "q5-test-set.ipynb")
-    page.set_viewport_size({"width": 1300, "height": 800})
-    choose(page, "Run", "Run All Cells")
-    expect(notebook.get_by_text("Run q4-perceptron-experiments.ipynb first")).to_be_in_viewport()

@@ -8,8 +8,18 @@ from IPython.display import publish_display_data
 from ...protocol import KEY
 from .output import in_build
 
-# Run All scrolls to the last cell as it ends, so this comes back after it.
-SCROLL_BACK = "setTimeout(() => element.closest('.jp-OutputArea')?.scrollIntoView({block: 'nearest'}), 1000)"
+# Run All scrolls to the last cell once it has skipped the rest, however long that takes. So the latest
+# message is held in view for ten seconds, or until the reader does anything.
+KEEP_IN_VIEW = """
+clearInterval(window.courseReportHold);
+const hold = setInterval(() => element.closest(".jp-OutputArea")?.scrollIntoView({block: "nearest"}), 250);
+const release = () => clearInterval(hold);
+window.courseReportHold = hold;
+setTimeout(release, 10000);
+for (const kind of ["wheel", "keydown", "pointerdown"]) {
+    addEventListener(kind, release, {once: true, capture: true});
+}
+"""
 
 
 class Brief(Exception):
@@ -17,7 +27,7 @@ class Brief(Exception):
 
     def _render_traceback_(self) -> list[str]:  # IPython's hook
         if not in_build():
-            publish_display_data({"application/javascript": SCROLL_BACK}, {KEY: {"screen_only": True}})
+            publish_display_data({"application/javascript": KEEP_IN_VIEW}, {KEY: {"screen_only": True}})
         return [str(self)]
 
 
