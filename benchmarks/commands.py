@@ -41,30 +41,41 @@ def export(folder: Path) -> None:
 
 
 def one_after_another(folder: Path) -> float:
+    """Papermill, then nbconvert's LaTeX route, for each question."""
     total = 0.0
     for notebook in sorted(folder.glob("notebooks/*/*.ipynb")):
-        total += wall_time(folder, "papermill", notebook, "peer.ipynb")
+        total += wall_time(notebook.parent, "papermill", notebook, folder / "peer.ipynb")
         total += wall_time(folder, "jupyter-nbconvert", "--to", "pdf", "peer.ipynb")
     return total
+
+
+def peak_gigabytes(folder: Path, assignment: str) -> float:
+    """Of the build and its kernel together, which is what a hub limits."""
+    with sampling(lambda sizes: sum(sizes[1:])) as samples:
+        wall_time(folder, "course-report", "build", assignment, "-j", 1)
+    return max(samples) / 1e9
 
 
 def run() -> None:
     row("command", "ours", "peer", "ratio", header=True)
     with TemporaryDirectory() as name:
-        folder = Path(name)
+        folder, build = Path(name), ["course-report", "build"]
         compare("--help", wall_time(folder, "course-report", "--help", budget=1))
         export(folder)
         wall_time(folder, "course-report", "init", ".")
-        with sampling(lambda sizes: max(sizes[1:], default=0)) as samples:  # also fills numba's cache
-            wall_time(folder, "course-report", "build")
-        compare(
-            "the whole build",
-            wall_time(folder, "course-report", "build"),
-            one_after_another(folder) if HAS_LATEX else None,
-        )
-        path = min(folder.glob("notebooks/*/*.ipynb"))
-        notebook = nbformat.read(path, 4)
+        notebooks = sorted(folder.glob("notebooks/*/*.ipynb"))
+        assignments = list(dict.fromkeys(path.parent.name for path in notebooks))
+        peaks = {name: peak_gigabytes(folder, name) for name in assignments}  # also fills numba's cache
+        whole = wall_time(folder, *build)
+        unchanged = wall_time(folder, *build, assignments[0], "--reuse", budget=6)
+        notebook = nbformat.read(notebooks[0], 4)
         notebook.cells[0].source += "\n\nAn edit."
-        nbformat.write(notebook, path)
-        compare("--reuse after a prose edit", wall_time(folder, "course-report", "build", "--reuse"))
-    print(f"\nLargest kernel: {max(samples) / 1e9:.1f} GB")
+        nbformat.write(notebook, notebooks[0])
+        edited = wall_time(folder, *build, assignments[0], "--reuse")
+        compare(f"--reuse of {assignments[0]}, unchanged", unchanged)
+        compare("the same, after a prose edit", edited)
+        compare("the whole report", whole, one_after_another(folder) if HAS_LATEX else None)
+    print()
+    row("assignment", "peak memory with -j 1", header=True)
+    for name, peak in peaks.items():
+        row(name, f"{peak:.2f} GB")

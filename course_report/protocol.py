@@ -17,15 +17,15 @@ notebook writes there is published with its assignment.
 
 A figure that has both image/svg+xml and image/png is published as the SVG.
 
-**Cell metadata.** The code of a collapsed cell (`jupyter.source_hidden`) is printed nowhere. Nor is that
-of a cell that starts with one of `PROSE_MAGICS`.
+**Cell metadata.** The code of a collapsed cell (`jupyter.source_hidden`) is printed only if the setting
+`code` is "all". That of a cell that starts with one of `PROSE_MAGICS` never is.
 
 **Parameters.** A notebook refuses a value by raising a ValueError whose message names the parameter.
 
 **Notebook metadata.** Under `KEY`, `needs` lists the notebooks of the same folder that must run first.
 `seconds` is roughly how long it runs, so that a first build can start the longest notebooks first.
 
-**The appendix.** The file `APPENDIX_RULES` in `helpers` says which of its functions are algorithms.
+**The appendix** prints the files of `helpers` that a notebook imported, except for `HELPERS_PLUMBING`.
 """
 
 import re
@@ -34,8 +34,8 @@ from typing import Any
 
 KEY = "course_report"
 OUTPUT_VARIABLE = "COURSE_REPORT_OUTPUT"
-APPENDIX_RULES = "appendix.toml"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+HELPERS_PLUMBING = ("datasets", "show", "paths.py")
 PROSE_MAGICS = ("%%say", "%%answer", "%%markdown")
 
 

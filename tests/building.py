@@ -1,11 +1,16 @@
 """What the tests of the build share: tiny projects, and reading what a build left."""
 
+import io
 import json
+import logging
+import signal
 import zipfile
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import nbformat
-from support import course_report
+
+from course_report.build.cli import main
 
 
 def record(results, headline="Done."):
@@ -31,12 +36,18 @@ def with_metadata(path, **cells):
     nbformat.write(notebook, path)
 
 
-def build(*arguments, succeeds=True, **options):
-    """All that the build said."""
-    result = course_report("build", *arguments, **options)
-    assert (result.returncode == 0) == succeeds, result.stderr
-    assert "Traceback" not in result.stderr or "could not start" in result.stderr
-    return result.stderr + result.stdout
+def build(*arguments, succeeds=True, cwd="."):
+    """All that the build said. It runs in this process, which spares the imports."""
+    said, terminating = io.StringIO(), signal.getsignal(signal.SIGTERM)
+    logging.getLogger().addHandler(handler := logging.StreamHandler(said))
+    try:
+        with chdir(cwd), redirect_stderr(said), redirect_stdout(said):
+            code = main(["build", *map(str, arguments)])
+    finally:
+        logging.getLogger().removeHandler(handler)
+        signal.signal(signal.SIGTERM, terminating)
+    assert (code == 0) == succeeds, said.getvalue()
+    return said.getvalue()
 
 
 def rerun(*arguments, **options):
@@ -56,8 +67,8 @@ def snapshot(folder="build"):
 
 
 def unzipped(path):
-    """The zip's files, less the tools that every zip holds."""
+    """The zip's files, less the tool and `helpers`."""
     with zipfile.ZipFile(path) as archive:
         files = {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
-    tools = ("helpers/", "course_report/", "pyproject.toml", "constraints.txt", "LICENSE")
+    tools = ("helpers/", "tool/")
     return {name: content for name, content in files.items() if not name.startswith(tools)}

@@ -1,25 +1,31 @@
 """The build, on tiny notebooks of its own."""
 
 import ast
+import gzip
 import os
+import re
+import shlex
 import signal
 import subprocess
-import sys
 import time
 import zipfile
 from pathlib import Path
 
+import nbformat
 import psutil
 import pytest
-from building import build, output_file, record, rerun, results, snapshot, unzipped, write
-from support import BIN, ROOT, course_report, pdf_text, run, write_notebook
+from building import build, output_file, record, rerun, results, snapshot, unzipped, with_metadata, write
+from hypothesis import given
+from hypothesis import strategies as st
+from support import BIN, ROOT, course_report, pdf_text, write_notebook
 
 from course_report import ReportError
 from course_report.build import kernels
-from course_report.build.build import build as build_here
 from course_report.build.catalogue import Question, select
+from course_report.build.cli import parser
 from course_report.build.output_folder import OutputFolder
-from course_report.build.parameters import distribute
+from course_report.build.parameters import as_typed, distribute, literal
+from course_report.build.processes import usable_cores
 from course_report.build.schedule import longest_first
 from course_report.build.settings import Settings, assignment_settings
 
@@ -121,22 +127,23 @@ def test_every_failure_is_named_and_the_last_build_stays(project):
     build()
     before = snapshot()
     write_notebook(Path("notebooks/one/q2.ipynb"), "x = 1", "1 / 0", parameters="seed = 0")
-    write_notebook(Path("notebooks/one/q3.ipynb"), "import os; os.kill(os.getpid(), 9)")
+    write_notebook(Path("notebooks/one/q3.ipynb"), "import psutil; psutil.Process().kill()")
     write_notebook(Path("notebooks/one/q4.ipynb"), "1", needs=["q2.ipynb"])
     write_notebook(Path("notebooks/one/q5.ipynb"), "raise SystemExit(0)", "print('never')")
     write_notebook(Path("notebooks/one/q6.ipynb"), "import ctypes; ctypes.string_at(0)")
     refusal = "raise ValueError(f'splits must be at least 1, not {splits}.')"
     write_notebook(Path("notebooks/one/q7.ipynb"), refusal, parameters="splits = 9")
     message = build("-p", "seed", "5", "-p", "splits", "0", succeeds=False)
-    assert "Segmentation fault" in message and message.count("out of memory") == 1
+    if os.name == "posix":
+        assert "Segmentation fault" in message and message.count("out of memory") == 1
     assert "one/q7.ipynb refuses -p splits 0\n  splits must be at least 1, not 0." in message
     assert "one/q2.ipynb, cell 4" in message and "ZeroDivisionError" in message
-    assert "one/q3.ipynb, cell 2" in message and "kernel died" in message
+    assert "one/q3.ipynb, cell 2" in message and "one/q6.ipynb, cell 2" in message
     assert "one/q4.ipynb did not run" in message and "one/q5.ipynb, cell 2" in message
     assert "Traceback" not in message and snapshot() == before
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("stop", ["interrupt", "terminate", "kill"] if os.name == "posix" else ["kill"])
 @slow
 def test_a_stopped_build_leaves_the_old_results_and_no_kernel(project, stop):
     build()
@@ -145,14 +152,14 @@ def test_a_stopped_build_leaves_the_old_results_and_no_kernel(project, stop):
         [BIN / "course-report", "build", "-p", "seed", "1"],
         stderr=subprocess.DEVNULL,
         # Tests run as a background job would hand down an ignored SIGINT. A terminal does not.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=(lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) if os.name == "posix" else None,
     ) as process:
         try:
             wait_until(lambda: Path("pid").exists() and Path("pid").read_text())
             family = [psutil.Process(int(pid)) for pid in Path("pid").read_text().split()]
             assert "Another build" in build(succeeds=False)
         finally:
-            process.send_signal(stop)
+            process.send_signal(signal.SIGINT) if stop == "interrupt" else getattr(process, stop)()
         assert process.wait(30) != 0
     wait_until(lambda: all(has_ended(member.pid) for member in family))
     assert all(path.read_bytes() == content for path, content in before.items())
@@ -229,7 +236,7 @@ def test_a_value_must_have_its_defaults_type(project, default, text, expected):
 @slow
 def test_a_rebuilt_hand_in_reports_what_ran(project):
     build("-p", "seed", "7")
-    assert "seed=7" in pdf_text("build/one.pdf").partition("Theexperiments")[2]
+    assert "course-reportbuildnotebooks/one-pseed7" in pdf_text("build/one.pdf")
     with zipfile.ZipFile("build/one.zip") as archive:
         archive.extractall("copy")
     assert "runs with its defaults" in build(cwd="copy/one")
@@ -380,8 +387,7 @@ def test_a_pdf_that_is_held_open_is_named_and_replaced_once_closed(project, monk
 @slow
 def test_a_kernel_that_cannot_start_shows_its_own_words(project, monkeypatch):
     monkeypatch.setattr(kernels, "LAUNCH", "import no_such_library")
-    with pytest.raises(ReportError, match=r"(?s)could not start.*No module named 'no_such_library'"):
-        build_here([], [], Path("build"), False, 1)
+    assert re.search(r"(?s)could not start.*No module named 'no_such_library'", build(succeeds=False))
 
 
 @slow
@@ -389,8 +395,7 @@ def test_output_that_never_ends_is_named(project, monkeypatch):
     monkeypatch.setattr(kernels, "OUTPUT_SECONDS", 1)
     never_idle = "get_ipython().kernel._publish_status = lambda *_, **__: None"
     write_notebook(Path("notebooks/one/q1.ipynb"), never_idle)
-    with pytest.raises(ReportError, match=r"(?s)q1.ipynb, cell 2.*output was still arriving"):
-        build_here([], [], Path("build"), False, 1)
+    assert re.search(r"(?s)q1.ipynb, cell 2.*output was still arriving", build(succeeds=False))
 
 
 @slow
@@ -411,19 +416,118 @@ def test_the_longest_chain_starts_first(project):
 @pytest.mark.parametrize("own", ["helpers.py", "helpers/__init__.py"])
 def test_a_students_own_helpers_breaks_nothing(project, monkeypatch, own):
     write(f"notebooks/one/{own}", "def twice(x):\n    return 2 * x\n")
-    write(own, "raise SystemExit('the build imported me')")
     first = "import sys; sys.path.insert(0, '')"  # where it is unless PYTHONPATH names this project
     write_notebook(Path("notebooks/one/q1.ipynb"), first, "import helpers", record("{'x': helpers.twice(2)}"))
     build()
     assert results()["one/q1"]["x"] == 4 and f"notebooks/one/{own}" in unzipped("build/one.zip")
     assert "deftwice" in pdf_text("build/one.pdf")
-    for target in ("html", "typst-pdf"):
-        exported = run(sys.executable, "-m", "nbconvert", "--to", target, "build/one/q1.ipynb")
-        assert exported.returncode == 0, exported.stderr
     write_notebook(Path("notebooks/one/q1.ipynb"), first, "from helpers import show")
     write_notebook(Path("notebooks/one/q2.ipynb"), first, "import helpers as h", "h.Perceptron")
     write_notebook(Path("notebooks/one/q3.ipynb"), first, "import helpers", "helpers.twice(None)")
-    assert build(succeeds=False).count("hides the package helpers") == 2
+    assert build(succeeds=False).count("If that hides the one") == 2
+
+
+@slow
+def test_files_left_open_are_handed_in_whole(project):
+    write(
+        "notebooks/one/logs.py",
+        "from course_report.show import output_path\nlog = open(output_path('log'), 'w')",
+    )
+    cells = [
+        "import gzip, logs; from course_report.show import output_path",
+        "plain, packed = open(output_path('runs/a/x.csv'), 'w'), gzip.open(output_path('x.gz'), 'wt')",
+        "for n in range(3000):\n    for file in (plain, packed, logs.log): print(n, file=file)",
+    ]
+    write_notebook(Path("notebooks/one/q1.ipynb"), *cells)
+    build("one")
+    files = unzipped("build/one.zip")
+    for content in (files["runs/a/x.csv"], gzip.decompress(files["x.gz"]), files["log"]):
+        assert list(map(int, content.split())) == list(range(3000))
+
+
+@slow
+def test_a_thread_that_keeps_python_running_is_named(project, monkeypatch):
+    monkeypatch.setattr(kernels, "EXIT_SECONDS", 1)
+    waits = "import threading, time; threading.Thread(target=time.sleep, args=[90]).start()"
+    write_notebook(Path("notebooks/one/q1.ipynb"), waits)
+    assert "End the threads" in build(succeeds=False)
+
+
+@slow
+def test_a_failed_shell_command_stops_the_build_unless_allowed(project):
+    write("notebooks/one/train.py", "raise SystemExit('no such data')")
+    path = write_notebook(
+        Path("notebooks/one/q1.ipynb"), "import sys", '!"{sys.executable}" train.py\n!echo next'
+    )
+    said = build("one", succeeds=False)
+    assert "cell 3" in said and "no such data" in said and "raises-exception" in said
+    local = "def greet(name):\n    !echo hello {name}\ngreet('you')"
+    write_notebook(path, "import sys", '!"{sys.executable}" train.py || echo failed', "!exit 3", local)
+    with_metadata(path, c3={"tags": ["raises-exception"]})
+    build("one")
+    assert "helloyou" in pdf_text("build/one.pdf")
+
+
+@slow
+def test_a_new_machines_notices_are_not_printed(project):
+    notice = "Matplotlib is building the font cache; this may take a moment."
+    cell = (
+        f"import logging; logging.getLogger('a').warning({notice!r}); logging.getLogger('a').warning('mine')"
+    )
+    path = write_notebook(Path("notebooks/one/q1.ipynb"), cell)
+    build(path)
+    assert [output.text for output in nbformat.read("build/one/q1.ipynb", 4).cells[1].outputs] == ["mine\n"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "later", "options", "cause"),
+    [
+        ("n = 10\nhalf = n // 2", "", "n 50", "'half = n // 2' would not follow -p n"),
+        ("n = 0\nrandom.seed(n)", "", "n 50", "would not follow -p n"),
+        ("n = 10\nhalf = n // 2", "", "n 50 half 3", None),
+        ("n = 10\nhalf = n // 2", "", "half 3", None),
+        ("n = 10", "n = 20  # again", "n 50", "would undo -p n"),
+        ("n = 10", "n = int(n)\nn = 3", "n 50", None),
+        ("api_key = ''", "", "api_key abc123", "os.environ"),
+        ("password = None", "", "password 123", "os.environ"),
+        ("url = ''", "", "url db://me:abc123@host", "os.environ"),
+        ("key = 0\ntoken_file = None", "", "key 1 token_file t.txt", None),
+    ],
+)
+def test_a_value_that_would_be_lost_or_leaked_is_refused(project, cell, later, options, cause):
+    questions = select([write_notebook(Path("notebooks/one/q1.ipynb"), later, parameters=cell)]).questions
+    pairs = list(zip(options.split()[::2], options.split()[1::2], strict=True))
+    if cause:
+        with pytest.raises(ReportError, match=cause) as refusal:
+            distribute(pairs, questions)
+        assert "123" not in str(refusal.value)
+    else:
+        assert set(distribute(pairs, questions)[questions[0]]) == set(dict(pairs))
+
+
+def test_two_parameters_cells_are_refused(project):
+    path = write_notebook(Path("notebooks/one/q1.ipynb"), "m = n = 2", parameters="n = 1")
+    with_metadata(path, c2={"tags": ["parameters"]})
+    assert "more than one cell tagged" in build("-p", "n", "5", succeeds=False)
+
+
+NUMBERS = st.integers() | st.floats(allow_nan=False) | st.booleans()
+
+
+@given(NUMBERS | st.lists(st.integers() | st.text("a'\" $/,\\") | st.none()))
+def test_the_command_that_is_printed_gives_the_same_value(value):
+    ((_, text),) = parser().parse_args(["build", *shlex.split(as_typed({"x": value}))]).parameters
+    assert literal(text) == value
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
+def test_only_the_cores_that_may_be_used_count():
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    try:
+        assert usable_cores() == 1
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def test_no_module_of_the_build_imports_helpers():

@@ -1,25 +1,24 @@
 """What goes into a hand-in: its zip, its appendix and its title block."""
 
-import ast
+import io
 import re
 import shutil
 import tomllib
-from fnmatch import fnmatchcase
+import zipfile
 from pathlib import Path
 
 import nbformat
 import pytest
-from building import build, record, results, unzipped, with_metadata, write
+from building import build, output_file, record, results, unzipped, with_metadata, write
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support import ROOT, open_pdf, pdf_text, squeezed, write_notebook
 
 from course_report import ReportError
-from course_report.build.calls import Calls, nested
-from course_report.build.cells import shows_code
-from course_report.build.code_pages import source_file
-from course_report.build.excerpts import Module
+from course_report.build.cells import place_of_code
+from course_report.build.code_pages import code_lines
+from course_report.build.places import is_excluded
 from course_report.build.privacy import Shortener, is_credential
 from course_report.build.settings import Settings, assignment_settings
 from course_report.build.typesetting import PARTS
@@ -81,7 +80,7 @@ def test_the_zip_holds_what_a_rerun_needs_and_nothing_private(project):
         "report.toml",
     }
     assert set(files) == {"README.md", "one.pdf", "results.json"} | {f"notebooks/{name}" for name in own}
-    assert "table.csv" in said and "left out, as named by a parameter: a.txt, default.csv" in said
+    assert "table.csv" in said and "left out, as named by a parameter: course/a.txt, default.csv" in said
     texts = [content.decode() for name, content in files.items() if name != "one.pdf"] + [
         pdf_text("build/one.pdf")
     ]
@@ -101,7 +100,10 @@ def test_the_build_names_what_one_might_expect_in_the_zip_and_include_adds_it(pr
     said = build("one")
     own = {name.removeprefix("notebooks/one/") for name in unzipped("build/one.zip") if "one/" in name}
     assert own == {"q1.ipynb", "extra/b.txt", "answer_key.csv", "wanted.csv"}
-    assert "credential: kaggle.json, api_keys.py\n" in said and "(include adds them): scratch.csv\n" in said
+    assert (
+        "credential: api_keys.py, extra/kaggle.json\n" in said
+        and "(include adds them): scratch.csv\n" in said
+    )
     assert "PRIVATE" not in pdf_text("build/one.pdf")
 
 
@@ -111,7 +113,7 @@ def test_a_credential_is_told_from_data_by_the_words_of_its_name():
     prod.env"""
     data = "token_counts.csv tokenizer.py keypoints.npy monkey.png secretary.csv kaggle_train.csv"
     names = private.split() + data.split()
-    assert [name for name in names if is_credential(Path(name))] == private.split()
+    assert [name for name in names if is_credential(name)] == private.split()
 
 
 @slow
@@ -127,54 +129,100 @@ def test_built_in_data_is_packed_only_when_it_is_what_was_read(project):
 
 
 @slow
-def test_the_appendix_prints_what_ran_in_a_graders_order(project):
-    write("notebooks/one/mine.py", "def my_kernel(x):\n    return x\n")
-    write("notebooks/one/idle.py", "def never_called():\n    pass\n")
-    say = "display(Markdown(f'{}{{1}}'))".format
-    path = write_notebook(
-        Path("notebooks/one/q1.ipynb"),
-        "import helpers as h, idle, mine; from helpers import GDA; from IPython.display import Markdown",
-        f"h.load_model({str(ROOT / 'tests/fixtures/models-v1/softmax.npz')!r}); h.MLP(3)",
-        "model = h.Perceptron().fit(mine.my_kernel([[0.0], [1.0]]), [0, 1])",
-        say("PROSE"),
-        "print('COLLAPSED'.lower())",
-        "print('REMOVED')",
-        record("{}", headline="WITHDRAWN"),
-    )
-    with_metadata(
-        path,
-        c5={"jupyter": {"source_hidden": True}},
-        c6={"tags": ["remove-output"]},
-        c7={"tags": ["remove-cell"]},
-    )
-    build("one")
-    text = pdf_text("build/one.pdf")
-    order = [
-        text.rindex(part) for part in ("classPerceptron", "defone_pass", "defmy_kernel", "model=h.Perceptron")
+def test_a_private_file_stays_out_by_any_part_of_its_path(project):
+    data = [".private/notes.txt", "secrets/key.json", "secrets/a.csv", "data/.cache/b.csv"]
+    for name in data:
+        write(f"notebooks/hw-keys/{name}", "PRIVATE")
+    for name in (".env.py", ".private/tools.py", "secrets/config.py", "../../.home/shared.py"):
+        write(f"notebooks/hw-keys/{name}", "VALUE = 'PRIVATE'")
+    cells = [
+        f"for name in {[*data, 'a.csv']}: open(name).close()",
+        "%run .env.py",
+        "import sys; sys.path += ['.private', 'secrets', '../../.home']; import config, shared, tools",
     ]
-    assert max(order[:2]) < order[2] < order[3] and text.count("PROSE") == 1 and "collapsed" in text
-    absent = "classGDA classSoftmax classMLP defcheck_ defload_model never_called COLLAPSED REMOVED WITHDRAWN"
-    assert [word for word in absent.split() if word in text] == []
-    assert nbformat.read("build/one/q1.ipynb", 4).cells[5].metadata.jupyter.source_hidden
+    write("notebooks/hw-keys/a.csv", "1")
+    write_notebook(Path("notebooks/hw-keys/q1.ipynb"), *cells)
+    build("hw-keys")
+    own = {name.removeprefix("notebooks/") for name in unzipped("build/hw-keys.zip")}
+    assert own == {
+        "README.md",
+        "hw-keys.pdf",
+        "results.json",
+        "report.toml",
+        "hw-keys/q1.ipynb",
+        "hw-keys/a.csv",
+    }
+    assert "PRIVATE" not in pdf_text("build/hw-keys.pdf")
 
 
 @slow
-def test_the_appendix_keeps_each_rule_and_drops_the_machinery(project):
-    fit = "h.{}().fit([[0.0], [1.0], [2.0], [3.0]], [0, 1, 0, 1]).predict([[0.0]])".format
-    write_notebook(
-        Path("notebooks/one/q1.ipynb"), "import helpers as h", fit("SoftmaxRegression"), fit("GDA")
-    )
-    build("one")
-    text = pdf_text("build/one.pdf")
-    kept = ["def softmax_loss", "def cross_entropy", "def lbfgs", "SUFFICIENT", "def _apply_bayes_rule"]
-    dropped = [
-        "class Whitening",
-        "def times_inverse_hessian",
-        "def combine_rows",
-        "__init__",
-        "def linear_scores",
+def test_the_zip_opens_on_the_students_work_and_says_what_it_lacks(project):
+    for name in ("runs/1.txt", "runs/2.txt", "whole/1.txt", "big.csv", "config.py"):
+        write(f"notebooks/one/{name}", "'PRIVATE'")
+    settings = "author = 'Ada'\nstudent_id = 123\ninclude = ['whole', '*.csv']\n"
+    write("notebooks/report.toml", settings + "exclude = ['big.csv', 'config.py', '*.ckpt', 'bgi.csv']")
+    cells = [
+        "import config, os, pandas; pandas.Timestamp(0, tz='Asia/Tokyo'); open('big.csv').close()",
+        f"os.listdir('runs'), os.listdir('whole'), {output_file('a.ckpt')}.write_text('1')",
     ]
-    assert [words for words in kept + dropped if squeezed(words) in text] == kept
+    write_notebook(Path("notebooks/one/q1.ipynb"), *cells, parameters="seed = 0\nsizes = [1, 2]")
+    said = build("one", "-p", "seed", "4")
+    assert "listed runs/, and" in said and "include" in said and said.count("nothing in one matches") == 1
+    with zipfile.ZipFile("build/one.zip") as archive:
+        names = {name.removeprefix("one/") for name in archive.namelist() if not name.endswith("/")}
+        readme, tool = archive.read("one/README.md").decode(), archive.read("one/tool/course-report.zip")
+    assert names == {
+        *("one.pdf", "README.md", "results.json", "tool/course-report.zip", "tool/constraints.txt"),
+        *("notebooks/report.toml", "notebooks/one/q1.ipynb", "notebooks/one/whole/1.txt"),
+    }
+    assert not [name for name in zipfile.ZipFile(io.BytesIO(tool)).namelist() if "/helpers/" in name]
+    assert "Ada · 123" in readme and '-p seed 4 -p sizes "[1, 2]"' in readme
+    assert readme.endswith("\n    big.csv, config.py, the rest of runs/\n")
+    assert not re.search("&&|source|python3", readme) and "PRIVATE" not in pdf_text("build/one.pdf")
+    assert Path("build/one/a.ckpt").is_file()
+
+
+@pytest.mark.parametrize("pattern", ["*.csv", "**/*.csv", "a", "a/*", "a/**/c.*", "?.txt", "*/b"])
+def test_exclude_matches_what_include_matches(project, pattern):
+    names = ["x.csv", "y.txt", "a/x.csv", "a/b/c.csv", "a/c.txt", "ab/b/z"]
+    for name in names:
+        write(name, "")
+    found = set(Path().glob(pattern))
+    expected = [name for name in names if found & {Path(name), *Path(name).parents}]
+    assert [name for name in [*names, "../x.csv"] if is_excluded(name, [pattern])] == expected
+
+
+@slow
+def test_the_appendix_prints_each_imported_file_whole_and_once_under_its_question(project):
+    rule = "def used():\n    return 1\n\n\ndef unused():\n    return '" + "x" * 97 + "'\n"
+    for name, text in {"models/rule": rule, "models/other": "OTHER = 1", "show/draw": "DRAW = 1"}.items():
+        write(f"helpers/{name}.py", text)
+    write("helpers/__init__.py", "")
+    write("notebooks/one/mine.py", "def my_kernel(x):\n    return x\n")
+    write("notebooks/report.toml", "paper = 'a4'\n[assignments.two]\ncode = 'all'")
+    imports = "import helpers.models.rule, helpers.show.draw; from IPython.display import Markdown"
+    cells = [imports, "display(Markdown(f'PROSE{1}'))", "print('COLLAPSED'.lower())", "print('REMOVED')"]
+    for name in ("one/q1", "two/q1"):
+        path = write_notebook(Path(f"notebooks/{name}.ipynb"), *cells, record("{}", headline="WITHDRAWN"))
+        hidden = {"jupyter": {"source_hidden": True}}
+        with_metadata(path, c3=hidden, c4={"tags": ["remove-output"]}, c5={"tags": ["remove-cell"]})
+    write_notebook(Path("notebooks/one/q2.ipynb"), imports, "import mine")
+    build()
+    one, two, report = (pdf_text(f"build/{name}.pdf") for name in ("one", "two", "report"))
+    assert [text.count(squeezed(rule)) for text in (one, two, report)] == [1, 1, 1]
+    assert [word for word in ("OTHER", "DRAW", "COLLAPSED", "REMOVED", "WITHDRAWN") if word in one] == []
+    assert "COLLAPSED" in two and one.count("PROSE") == two.count("PROSE") == 1
+    with open_pdf("build/one.pdf") as document:
+        first, second = (page.extract_text_lines() for page in document.pages[-2:])
+        number = len(document.pages) - 1
+    assert "Code for Q1" in [line["text"] for line in first[:3]]
+    assert "Code for Q2" in [line["text"] for line in second[:2]]
+    assert any(f"helpers/models/rule.py (page {number})" in line["text"] for line in second)
+    longest = next(line for line in first if "xxx" in line["text"])
+    assert longest["text"].startswith("return") and longest["text"].endswith("'")
+    assert min(char["size"] for char in longest["chars"]) > 7.99
+    with zipfile.ZipFile("build/one.zip") as archive:
+        assert archive.read("one/helpers/models/other.py") == b"OTHER = 1"
 
 
 @slow
@@ -182,7 +230,7 @@ def test_a_table_of_parameters_longer_than_a_page_is_printed_whole(project):
     write_notebook(Path("notebooks/one/q1.ipynb"), "the_end = 1", parameters="sizes = [1]")
     with_metadata("notebooks/one/q1.ipynb", c1={"jupyter": {"source_hidden": True}})
     build("one", "-p", "sizes", list(range(2000)))
-    table, _, code = pdf_text("build/one.pdf").partition("Howtheresults")[2].rpartition("Theexperiments")
+    code, _, table = pdf_text("build/one.pdf").rpartition("Howtheresults")
     assert all(f"{size}," in table for size in range(1999)) and "the_end" in code
 
 
@@ -276,16 +324,15 @@ def test_a_wrong_setting_is_refused(project, text, cause):
 )
 def test_prose_is_told_from_an_experiment(source, output, tags, shown):
     outputs = [nbformat.v4.new_output("display_data", {output: "x"})] if output else []
-    assert shows_code(nbformat.v4.new_code_cell(source, outputs=outputs, metadata={"tags": tags})) == shown
+    cell = nbformat.v4.new_code_cell(source, outputs=outputs, metadata={"tags": tags})
+    assert place_of_code(cell, "appendix") == ("appendix" if shown else "none")
 
 
 def test_code_keeps_its_colours_and_every_character():
     code = 'def f(x):\n    return "#panic()" + ' + "y" * 90
-    markup = source_file("a.py", code)
+    markup = code_lines(code)
     assert "ink.keyword" in markup and "ink.string" in markup
-    pdf = compile_pdf(
-        [Chapter([("a.py", markup)], PARTS + "#show: code-columns\n")], "T", "", print, strict=True
-    )
+    pdf = compile_pdf([Chapter([("a.py", markup)], PARTS)], "T", "", print, strict=True)
     assert squeezed(code) in pdf_text(pdf)
 
 
@@ -297,51 +344,6 @@ def test_a_new_assignment_makes_no_statement_of_ours():
 @given(st.text(), st.text())
 def test_a_zips_settings_read_back(name, author):
     assert tomllib.loads(Settings(author=author).as_toml(name))["assignments"][name]["author"] == author
-
-
-def test_every_rule_for_the_appendix_names_something():
-    names = [
-        f"{path.relative_to(ROOT / 'helpers').as_posix()}:{code.co_qualname}"
-        for path in ROOT.glob("helpers/**/*.py")
-        for code in nested(compile(path.read_text("utf-8"), path, "exec"))
-    ]
-    for patterns in tomllib.loads((ROOT / "helpers/appendix.toml").read_text("utf-8")).values():
-        assert [pattern for pattern in patterns if not any(fnmatchcase(n, pattern) for n in names)] == []
-
-
-def test_every_excerpt_of_helpers_is_python_that_holds_its_functions():
-    for path in [*ROOT.glob("helpers/models/*.py"), *ROOT.glob("helpers/features/*.py")]:
-        source = path.read_text("utf-8")
-        whole, excerpt = (
-            {node.name for node in ast.walk(ast.parse(text)) if isinstance(node, ast.FunctionDef)}
-            - {"__init__"}
-            for text in (source, Module(source).excerpt(lambda name: True, lambda name: False))
-        )
-        assert whole == excerpt, path
-
-
-def test_an_excerpt_outlines_on_request_and_keeps_only_a_constructor_that_works():
-    stores = "class A:\n    def __init__(self, x):\n        self.x = x\n\n"
-    works, method = stores.replace("= x", "= 2 * x"), '    def f(self):\n        """Rule."""\n        '
-
-    def excerpt(start, outlined):
-        return Module(f"K = 1\n\n{start}{method}return K").excerpt(lambda name: True, outlined.__contains__)
-
-    assert excerpt(stores, []) == f"K = 1\n\nclass A:\n{method}return K"
-    assert excerpt(works, ["A.f"]) == f"{works}{method}..."
-
-
-@given(st.lists(st.integers(0, 9), max_size=30))
-def test_the_functions_that_ran_are_those_that_were_called(called):
-    reported, scope = [], {}
-    module = compile("".join(f"def f{n}(): pass\n" for n in range(10)), "made-up.py", "exec")
-    calls = Calls(reported.append)
-    calls.watch(module, "m")
-    exec(module, scope)
-    for number in called:
-        scope[f"f{number}"]()
-    calls.collect(scope)
-    assert set(reported) == {"m:<module>", *(f"m:f{number}" for number in called)}
 
 
 def test_a_short_folder_name_is_not_mistaken_for_a_path(monkeypatch):

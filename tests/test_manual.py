@@ -1,6 +1,7 @@
 """The manual's examples run as pasted into a notebook, and its links lead somewhere."""
 
 import re
+import shutil
 
 import pytest
 from nbclient import NotebookClient
@@ -17,6 +18,7 @@ def examples(page):
 @pytest.mark.slow
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run_as_pasted(page, tmp_path):
+    shutil.copytree(ROOT / "notebooks", tmp_path / "notebooks")
     notebook = new_notebook(cells=[new_code_cell(source) for source in examples(page)])
     NotebookClient(notebook, startup_timeout=300, resources={"metadata": {"path": str(tmp_path)}}).execute()
     assert not [

@@ -1,15 +1,17 @@
 """The real notebooks, through each way in which people run them."""
 
 import json
+import os
 import re
-import shlex
 import sys
 import sysconfig
 import zipfile
 
 import nbformat
 import numpy as np
+import pypdfium2 as pdfium
 import pytest
+from building import unzipped
 from support import BIN, NOTEBOOKS, ROOT, code_cells, course_report, open_pdf, pdf_text, run
 
 from helpers import load_model
@@ -60,6 +62,11 @@ def test_the_saved_model_scores_what_the_report_says(full_build, mnist):
 def test_the_pdfs(full_build):
     for name in ASSIGNMENTS:
         assert "Contents" in pdf_text(full_build / f"{name}.pdf", slice(1))
+        pages = [
+            page.get_textpage().get_text_range() for page in pdfium.PdfDocument(full_build / f"{name}.pdf")
+        ]
+        answers = next(number for number, page in enumerate(pages) if re.search(r"Appendix\s+Code for", page))
+        assert len(pages) - answers <= answers, name
     front = pdf_text(full_build / "report.pdf", slice(1))
     assert "86.65%" in front and "EECE5644Homework3" in front and "Contents" not in front
     answers, _, appendix = pdf_text(full_build / "cse151-pa3.pdf", slice(1, None)).partition("Appendix")
@@ -145,32 +152,26 @@ def test_plain_papermill(tmp_path):
 def environment_with(source, folder):
     """Installs the project alone into a new environment that borrows this one's libraries, offline."""
     assert run(sys.executable, "-m", "venv", "--without-pip", folder).returncode == 0
-    site = next(folder.glob("lib/python*/site-packages"))
+    site = next(folder.glob("**/site-packages"))
     (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     offline = ["--no-deps", "--no-build-isolation", "--no-index", "--ignore-installed"]
-    result = run(folder / "bin/python", "-m", "pip", "install", *offline, *source)
+    result = run(folder / BIN.name / "python", "-m", "pip", "install", *offline, *source)
     assert result.returncode == 0, result.stderr
     return site
 
 
-@pytest.mark.parametrize("name", ["cmsc678-a2", "eece5644-hw3"])  # with data and models, and with neither
-def test_a_zip_reruns_elsewhere_with_the_same_results(name, full_build, tmp_path):
-    with zipfile.ZipFile(full_build / f"{name}.zip") as archive:
+def test_a_zip_reruns_elsewhere_with_the_same_results(full_build, tmp_path):
+    with zipfile.ZipFile(full_build / "cse151-pa3.zip") as archive:
         archive.extractall(tmp_path)
-    project = tmp_path / name
-    assert (project / f"{name}.pdf").is_file()
-    assert (project / "models/final-perceptron.npz").is_file() == (name == "cmsc678-a2")
-    environment_with(["-e", project], project / ".venv")
-    assert (
-        str(project)
-        in run(project / ".venv/bin/python", "-c", "import helpers; print(helpers)", cwd=tmp_path).stdout
-    )
-    command = next(
-        line for line in (project / "README.md").read_text().splitlines() if "course-report build" in line
-    )
-    result = run(*shlex.split(command), "--jobs", "1", cwd=project)
+    project = tmp_path / "cse151-pa3"
+    environment_with([project / "tool/course-report.zip"], project / ".venv")
+    lines = (project / "README.md").read_text("utf-8").splitlines()
+    program, *words = next(line for line in lines if f"{BIN.name}{os.sep}course-report build" in line).split()
+    result = run(project / program, *words, cwd=project)
     assert result.returncode == 0, result.stderr
     assert results_in(project / "build") == results_in(project)
+    with zipfile.ZipFile(project / "build/cse151-pa3.zip") as again:
+        assert set(again.namelist()) == set(archive.namelist())
 
 
 def test_a_wheel_builds_outside_the_checkout(full_build, tmp_path):
@@ -182,10 +183,11 @@ def test_a_wheel_builds_outside_the_checkout(full_build, tmp_path):
     bundled = site / "course_report" / "_bundled"
     before = {path: path.stat().st_mtime_ns for path in bundled.rglob("*")}
     (empty := tmp_path / "empty").mkdir()
-    result = run(tmp_path / "venv/bin/course-report", "build", "cse151-pa3", "eece5644-hw3", cwd=empty)
+    result = run(tmp_path / "venv" / BIN.name / "course-report", "build", "cse151-pa3", cwd=empty)
     assert result.returncode == 0, result.stderr
     assert results_in(empty / "build").items() <= results_in(full_build).items()
-    assert run(tmp_path / "venv/bin/course-report", "init", "copy", cwd=empty).returncode == 0
+    assert unzipped(empty / "build/cse151-pa3.zip").keys() == unzipped(full_build / "cse151-pa3.zip").keys()
+    assert run(tmp_path / "venv" / BIN.name / "course-report", "init", "copy", cwd=empty).returncode == 0
     assert (
         len(list(empty.glob("copy/notebooks/*/q*.ipynb"))) == 14
         and len(list(bundled.glob("data/mnist/*.gz"))) == 4

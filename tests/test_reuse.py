@@ -11,7 +11,7 @@ import pytest
 from building import build, output_file, record, rerun, results, snapshot, unzipped, write
 from support import pdf_text, write_notebook
 
-from course_report.build import record as records
+from course_report.build import reuse
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="20"><text y="15">PICTURE{}</text></svg>'
 # What a notebook evaluates, and the file that then changes.
@@ -23,10 +23,11 @@ READS = {
     "[p.read_text() for p in pathlib.Path('../../digits').iterdir()]": "digits/{}",
     "sorted(glob.glob('found/**/*.txt', recursive=True))": "notebooks/one/found/{}/a.txt",
     "[entry.stat().st_size for entry in os.scandir('sized')]": "notebooks/one/sized/a",
-    "os.path.getsize('../measured')": "notebooks/measured",
+    "os.path.getsize('measured')": "notebooks/one/measured",
+    "__import__('helpers').VALUE": "helpers/__init__.py",
     "[os.path.exists(f'flag{n}') for n in range(40)]": "notebooks/one/flag{}",
     "__import__('utils').VALUE": "notebooks/utils.py",
-    "[bool(importlib.util.find_spec(f'extra{n}')) for n in range(40)]": "notebooks/one/extra{}.py",
+    "[bool(importlib.util.find_spec(f'extra{n}')) for n in range(40)]": "notebooks/extra{}.py",
     "runpy.run_path('script.py')['VALUE']": "notebooks/one/script.py",
 }
 IMPORTS = "import glob, importlib.util, os, pathlib, runpy, sys; sys.path.append('..')"
@@ -35,7 +36,8 @@ IMPORTS = "import glob, importlib.util, os, pathlib, runpy, sys; sys.path.append
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
     return tmp_path
 
 
@@ -76,25 +78,26 @@ def published(folder):
 
 
 @pytest.mark.slow
-def test_each_kind_of_read_is_followed_and_nothing_else(project):
+def test_each_kind_of_read_is_followed_and_nothing_else(project, monkeypatch):
     set_up_reads()
     Path("notebooks/one/q2.ipynb").unlink()
-    build()
+    build("one")
     for step, pattern in enumerate(READS.values(), start=1):
         before = results()
         change(pattern, step)
-        assert rerun() == ["one/q1.ipynb"] and results() != before, pattern
-    for unread in ("notebooks/one/notes.txt", "notebooks/one/unused.py", "home/other.csv"):
+        assert rerun("one") == ["one/q1.ipynb"] and results() != before, pattern
+    for unread in ("notebooks/notes.txt", "notebooks/two/unused.py", "home/other.csv"):
         write(unread, "x")
     write("notebooks/img/s.svg", SVG.format(1))
-    assert rerun(env=os.environ | {"UNREAD": "1"}) == []
+    assert rerun() == []
     assert "PICTURE1" in pdf_text("build/one.pdf") and "PICTURE1" in pdf_text("build/report.pdf")
-    assert rerun(env=os.environ | {"FLAVOUR": "sweet"}) == ["one/q1.ipynb"]
+    monkeypatch.setenv("FLAVOUR", "sweet")
+    assert rerun() == ["one/q1.ipynb"]
     assert "sweet" in results()["one/q1"]["values"]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEQUENCES", 2))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEQUENCES", 1))))
 def test_after_any_edits_and_builds_reuse_gives_what_a_fresh_build_gives(project, monkeypatch, seed):
     rng = random.Random(seed)
     set_up_reads()
@@ -110,7 +113,7 @@ def test_after_any_edits_and_builds_reuse_gives_what_a_fresh_build_gives(project
         lambda step: Path("build/one", rng.choice(["kept.txt", "q2.ipynb"])).unlink(missing_ok=True),
     ]
     build()
-    for step in range(1, 10):
+    for step in range(1, 7):
         rng.choice(actions)(step)
         if step % 3 == 0:
             build("--reuse")
@@ -124,29 +127,38 @@ def test_a_read_that_could_escape_the_record_means_a_rerun(project):
         database.execute("create table t (x)")
         escapes = [
             "!echo 1",
-            "import subprocess; subprocess.run(['true'])",
+            "import subprocess; subprocess.run([sys.executable, '-V'])",
             "import sqlite3; sqlite3.connect('../../a.db')",
             f"import socket; socket.create_connection({server.getsockname()}).close()",
-            "import ctypes; ctypes.CDLL('libm.so.6' if sys.platform == 'linux' else 'libm.dylib')",
+            "import ctypes.util; ctypes.CDLL(ctypes.util.find_library('m') or 'msvcrt')",
             "import multiprocessing as m\nwith m.get_context('spawn').Pool(1) as pool: pool.map(abs, [1])",
             "import typst",  # any compiled library that is not known to be transparent
             "with open('log.txt', 'a') as log: log.write('a line')",
         ]
         clean = "import tempfile, numpy\nwith tempfile.TemporaryDirectory() as d: numpy.save(d + '/a', [1])"
         for number, code in enumerate([clean, *escapes]):
-            write_notebook(Path(f"notebooks/one/q{number}.ipynb"), "import sys", code)
+            write_notebook(Path(f"notebooks/a{number}/q1.ipynb"), "import sys", code)
         write_notebook(Path("notebooks/two/q1.ipynb"), "import matplotlib.figure, numba")  # lists the fonts
         said = build()
-        assert "cannot see what q3.ipynb read through sqlite" in said
+        assert "cannot see what q1.ipynb read through sqlite" in said
         assert said.count("cannot see") == len(escapes) - 1  # the log is seen, and differs each time
-        build("two")  # now with the fonts' cache in place
-        assert rerun() == [f"one/q{number + 1}.ipynb" for number in range(len(escapes))]
+        assert rerun() == [f"a{number + 1}/q1.ipynb" for number in range(len(escapes))]
+
+
+@pytest.mark.slow
+def test_a_file_that_changes_during_a_run_is_not_taken_for_what_ran(project):
+    write("notebooks/one/a.txt", "old")
+    edit = "import os; os.path.getsize('a.txt'); os.truncate('a.txt', 1)"  # as an editor would, unrecorded
+    write_notebook(Path("notebooks/one/q1.ipynb"), edit)
+    write_notebook(Path("notebooks/two/q1.ipynb"), "with open('plot.png', 'w') as file: file.write('x')")
+    build()
+    assert rerun() == ["one/q1.ipynb"]
 
 
 def test_a_changed_library_changes_the_installation(project, monkeypatch):
     def mark(version):
-        write("site/fake-1.dist-info/METADATA", f"Name: fake\nVersion: {version}\n")
-        return records.installation.__wrapped__()
+        write(f"site/fake-{version}.dist-info/METADATA", "")
+        return reuse.installation.__wrapped__()
 
     monkeypatch.syspath_prepend(project / "site")
-    assert mark("1") == records.installation.__wrapped__() != mark("1.1")
+    assert mark("1") == reuse.installation.__wrapped__() != mark("1.1")

@@ -1,25 +1,20 @@
-"""The appendix: how the results were made, the algorithms that ran, the user's modules, the experiments."""
+"""What the appendix says: each question's code, and how the results were made."""
 
-import os
+import ast
 import platform
-import sys
+import re
 import tokenize
-import tomllib
-from fnmatch import fnmatchcase
-from functools import cache, partial
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from ..protocol import APPENDIX_RULES, plain
+from ..protocol import HELPERS_PLUMBING, plain
 from .cells import place_of_code
-from .escapes import WORKERS
-from .excerpts import Module
-from .paths import HELPERS, is_in_helpers
-from .privacy import is_credential
+from .places import Places, is_excluded, tidy
 from .runs import Run, notes_of
+from .settings import Settings
 
 PACKAGES = ["course-report", "numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib", "sympy"]
-Listing = tuple[str, str]  # a name, and its code
 
 
 @cache
@@ -27,7 +22,7 @@ def versions() -> str:
     return ", ".join([f"Python {platform.python_version()}", *(f"{p} {version(p)}" for p in PACKAGES)])
 
 
-def provenance(runs: list[Run]) -> str:
+def provenance(runs: list[Run], command: str) -> str:
     """As Markdown."""
     data = " data |" if any(notes_of(run.outputs, "data") for run in runs) else ""
     rows = [f"| notebook | parameters |{data}", "|---|---|" + ("---|" if data else "")]
@@ -37,7 +32,9 @@ def provenance(runs: list[Run]) -> str:
         )
         name = plain(f"{run.question.assignment} {run.question.label}")
         rows.append(f"| {name} | {plain(settings)} | {'; '.join(notes_of(run.outputs, 'data'))} |")
-    return f"{versions()}.\n\n" + "\n".join(rows)
+    rerun = "To repeat the run, install as the README in the assignment's zip says, and then:"
+    block = re.sub(r"(?m)^", "    ", command)
+    return "\n\n".join(["## How the results were made", f"{versions()}.", "\n".join(rows), rerun, block])
 
 
 def source_of(path: Path) -> str:
@@ -45,64 +42,27 @@ def source_of(path: Path) -> str:
         return file.read()
 
 
-def functions_run(runs: list[Run]) -> dict[Path, set[str] | None]:
-    """For each file that was imported, what ran. None if a worker process may have run any of it."""
-    found: dict[Path, set[str] | None] = {}
-    for run in runs:
-        ran = [name.rpartition(":") for name in run.record.ran]
-        for file in run.record.imported:
-            path, names = Path(os.path.normpath(file)), {name for where, _, name in ran if where == file}
-            known = found.get(path, set())
-            found[path] = None if known is None or WORKERS in run.record.escapes else known | names
-    return found
+def is_plumbing(name: str, source: str) -> bool:
+    """Whether it is a part of `helpers` that loads, draws or only lists names."""
+    package, *parts = name.split("/")
+    if package != "helpers":
+        return False
+    defines = any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in ast.parse(source).body)
+    return parts[0] in HELPERS_PLUMBING or (parts[-1] == "__init__.py" and not defines)
 
 
-def algorithms(runs: list[Run]) -> list[Listing]:
-    """The functions of `helpers` that ran, and that its rules call algorithms."""
-    rules = tomllib.loads((HELPERS / APPENDIX_RULES).read_text("utf-8"))
-
-    def listing(path: Path, ran: set[str] | None) -> Listing:
-        file = path.relative_to(HELPERS).as_posix()
-
-        def is_in(key: str, name: str) -> bool:
-            return any(fnmatchcase(f"{file}:{name}", pattern) for pattern in rules[key])
-
-        def is_wanted(name: str) -> bool:
-            return is_in("algorithms", name) and not is_in("plumbing", name) and (ran is None or name in ran)
-
-        return f"helpers/{file}", Module(source_of(path)).excerpt(is_wanted, partial(is_in, "outlined"))
-
-    files = {path: ran for path, ran in functions_run(runs).items() if is_in_helpers(path)}
-    return [found for path, ran in files.items() if (found := listing(path, ran))[1]]
-
-
-def own_modules(runs: list[Run]) -> list[Listing]:
-    """Printed whole. A library that is installed from its source folder is not the user's work."""
-    root, listings = runs[0].question.path.parents[1], []
-    project = root.parent
-    for path, ran in functions_run(runs).items():
-        is_library = project not in path.parents and any(
-            Path(entry) in path.parents for entry in sys.path[1:]
-        )
-        if (
-            is_library
-            or is_in_helpers(path)
-            or is_credential(path)
-            or path.suffix != ".py"
-            or not path.is_file()
-        ):
+def listings(run: Run, settings: Settings) -> dict[str, str]:
+    """By name: the notebook's code, and then, whole, each file that it imported and that is handed in."""
+    if settings.code == "none":
+        return {}
+    cells = [cell for cell in run.shareable.cells if place_of_code(cell, settings.code) == "appendix"]
+    found = {run.question.name: "\n\n".join(cell.source.strip() for cell in cells)}
+    places = Places([run])
+    for path in tidy(run.record.imported):
+        name = places.name_of(path)
+        if not name or path.suffix != ".py" or not path.is_file() or places.privacy(path):
             continue
-        module = Module(source := source_of(path))
-        if source.strip() and (ran is None or not module.is_idle(ran)):
-            home = next((folder for folder in (root, project) if folder in path.parents), path.parent)
-            listings.append((path.relative_to(home).as_posix(), source))
-    return listings
-
-
-def experiments(settings: dict[Run, str]) -> list[Listing]:
-    """`settings` holds the setting `code` for each run."""
-    listings = []
-    for run, setting in settings.items():
-        cells = [cell for cell in run.shareable.cells if place_of_code(cell, setting) == "appendix"]
-        listings.append((run.question.name, "\n\n".join(cell.source.strip() for cell in cells)))
-    return [(name, code) for name, code in listings if code.strip()]
+        source = source_of(path)
+        if not is_plumbing(name, source) and not is_excluded(places.from_assignment(name), settings.exclude):
+            found[name.removeprefix("notebooks/")] = source
+    return {name: source for name, source in found.items() if source.strip()}

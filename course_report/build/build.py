@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .catalogue import Question, select
-from .documents import Document, planned, results_json, stage
+from .documents import Document, Press, planned, results_json
 from .output_folder import OutputFolder
 from .parameters import distribute
 from .runner import Runner
@@ -30,24 +30,16 @@ def refuse_overwriting(folder: OutputFolder, documents: list[Document], question
 def run_and_stage(runner: Runner, documents: list[Document], jobs: int) -> dict[str, list[str]]:
     """Each document is typeset as soon as its notebooks have run. Typst releases the GIL."""
     staged: dict[str, Future] = {}
-    with ThreadPoolExecutor(jobs) as press, runner.running(jobs) as ended:
-        from .typesetting import Typesetter  # slow to import, so the first kernels start before it
-
-        typesetter, converted = Typesetter(), set()
+    with ThreadPoolExecutor(jobs) as pool, runner.running(jobs) as ended:
+        press, ready = Press(runner.folder, pool), set()
         for run in ended:
-            if any(run.question in document.questions for document in documents):
-                typesetter.chapter(run)
-            converted.add(run.question)
+            if not run.is_reused and any(run.question in document.questions for document in documents):
+                press.typesetter.chapter(run)
+            ready.add(run.question)
             for document in documents:
-                if document.owner not in staged and converted.issuperset(document.questions):
+                if document.owner not in staged and ready.issuperset(document.questions):
                     runs = [runner.done[question] for question in document.questions]
-                    is_report = document.is_report
-                    book = (
-                        typesetter.report(runs, document.course) if is_report else typesetter.assignment(runs)
-                    )
-                    staged[document.owner] = press.submit(
-                        stage, document, book, runs, runner.folder, runner.reuse
-                    )
+                    staged[document.owner] = press.start(document, runs)
     written: dict[str, list[str]] = {}
     for document in sorted(documents, key=lambda document: document.is_report):
         written |= {name: [] for name in document.files} | {

@@ -12,9 +12,9 @@ import nbformat
 from nbformat import NotebookNode
 
 from .. import ReportError
+from ..project import BUNDLED
 from ..protocol import KEY
 from .output_folder import STATE
-from .paths import PROJECT
 from .settings import SETTINGS, nearest, read_settings
 
 NOT_SOURCES = {"__pycache__", "notebook-output", "_bundled"}
@@ -51,6 +51,10 @@ class Question:
     @property
     def assignment(self) -> str:
         return self.path.parent.name
+
+    @property
+    def project(self) -> Path:
+        return self.path.parent.parent.parent
 
     @property
     def name(self) -> str:
@@ -112,7 +116,7 @@ def default_root() -> Path:
     if (here / "notebooks").is_dir():
         return here / "notebooks"
     return next(
-        (folder for folder in (here, here.parent) if (folder / SETTINGS).is_file()), PROJECT / "notebooks"
+        (folder for folder in (here, here.parent) if (folder / SETTINGS).is_file()), BUNDLED / "notebooks"
     )
 
 
@@ -176,7 +180,7 @@ def is_project(path: Path) -> bool:
 def warn_of_unbuilt_notebooks() -> None:
     """They are not run unasked: this may be a folder of downloads."""
     here = Path.cwd()
-    if not here.is_relative_to(PROJECT) and default_root() == PROJECT / "notebooks" and notebooks_in(here):
+    if not here.is_relative_to(BUNDLED) and default_root() == BUNDLED / "notebooks" and notebooks_in(here):
         log.warning("Taking the built-in notebooks. For those in this folder, give the path '.'.")
 
 

@@ -37,13 +37,11 @@ def is_prose(cell: NotebookNode) -> bool:
     return only_says and all(in_markdown)
 
 
-def shows_code(cell: NotebookNode) -> bool:
-    is_hidden = is_collapsed(cell) or {"remove-cell", "remove-input"} & tags_of(cell)
-    return cell.cell_type == "code" and not is_hidden and not is_prose(cell)
-
-
 def place_of_code(cell: NotebookNode, setting: str) -> str:
     """Where the cell's code prints, given the setting `code`: "inline", "appendix" or "none"."""
-    if setting == "none" or not shows_code(cell):
+    is_removed = {"remove-cell", "remove-input"} & tags_of(cell)
+    if setting == "none" or cell.cell_type != "code" or is_removed or is_prose(cell):
         return "none"
-    return "inline" if "show-input" in tags_of(cell) else setting
+    if is_collapsed(cell):
+        return "appendix" if setting == "all" else "none"
+    return "inline" if setting == "inline" or "show-input" in tags_of(cell) else "appendix"

@@ -2,7 +2,6 @@
 
 import argparse
 import logging
-import os
 import signal
 import sys
 import time
@@ -10,14 +9,18 @@ from pathlib import Path
 
 from .. import ReportError
 
+MOST_JOBS = 4
+
 
 def run_build(arguments: argparse.Namespace) -> None:
     started = time.perf_counter()
     from .build import build
+    from .processes import usable_cores
 
-    if arguments.jobs < 1:
+    jobs = min(usable_cores(), MOST_JOBS) if arguments.jobs is None else arguments.jobs
+    if jobs < 1:
         raise ReportError("--jobs must be at least 1.")
-    written = build(arguments.paths, arguments.parameters, arguments.output, arguments.reuse, arguments.jobs)
+    written = build(arguments.paths, arguments.parameters, arguments.output, arguments.reuse, jobs)
     for name, remarks in written.items():
         print(f"Wrote {arguments.output / name}", *remarks, sep="\n    ")
     print(f"Done in {time.perf_counter() - started:.0f} s.")
@@ -76,17 +79,16 @@ def parser() -> argparse.ArgumentParser:
         "-j",
         "--jobs",
         type=int,
-        default=min(os.cpu_count() or 1, 4),
         metavar="N",
-        help="notebooks to run at once (default: %(default)s)",
+        help=f"notebooks to run at once (default: one for each usable core, up to {MOST_JOBS})",
     )
     init.add_argument("folder", type=Path, metavar="DIR")
     init.add_argument("--empty", action="store_true", help="one question to copy, for a new course")
     return main
 
 
-def main() -> int:
-    arguments = parser().parse_args()
+def main(words: list[str] | None = None) -> int:
+    arguments = parser().parse_args(words)
     # Importing nbformat would spend over a second on this optional grammar, which notebooks never use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     logging.basicConfig(format="warning: %(message)s")

@@ -1,17 +1,12 @@
-"""Code as Typst for narrow columns: a line at a time, so that a wrapped line can hang under its start."""
+"""Code as Typst: a line at a time, so that a wrapped line can hang under its start."""
 
-import re
 from functools import cache
 from itertools import groupby
 
 from pygments.lexers.python import PythonLexer
-from pygments.token import String
 
 from ..pdf.listings import UNBROKEN, ink_of
 from ..pdf.literals import string
-
-# A docstring's line that broke only for want of room. The column will break it elsewhere.
-FULL_LINE = re.compile(r"(?<=.{90})\n *(?=\S)")
 
 
 def line_markup(pieces: list[tuple[str, str]]) -> str:
@@ -30,10 +25,10 @@ def line_markup(pieces: list[tuple[str, str]]) -> str:
 
 
 @cache  # the combined report repeats each assignment's code
-def source_file(name: str, source: str) -> str:
+def code_lines(source: str) -> str:
     lines: list[list[tuple[str, str]]] = [[]]
     for kind, text in PythonLexer().get_tokens(source.expandtabs()):
-        first, *others = (FULL_LINE.sub(" ", text) if kind is String.Doc else text).split("\n")
+        first, *others = text.split("\n")
         lines[-1].append((ink_of(kind), first))
         lines += [[(ink_of(kind), other)] for other in others]
-    return f"#source-file({string(name)}, ({''.join(f'{line_markup(line)}, ' for line in lines[:-1])}))"
+    return f"#code-lines({', '.join(map(line_markup, lines[:-1]))})"

@@ -1,18 +1,24 @@
 """The PDFs and zips of a build: which there are, and staging each."""
 
 import json
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .catalogue import Question, Selection
 from .handin import handin_zip, summary
 from .output_folder import OutputFolder
-from .packing import choose
+from .packing import Packing
+from .parameters import as_typed, portable, quoted
+from .reuse import installation
 from .runs import Run
+from .settings import assignment_settings, report_settings
+from .stamps import digest, stamp
 
 if TYPE_CHECKING:
-    from .typesetting import Book
+    from .typesetting import Book, Typesetter
 
 
 @dataclass
@@ -27,6 +33,15 @@ class Document:
     @property
     def files(self) -> list[str]:
         return [f"{self.stem}.pdf", f"{self.stem}.zip"] if self.has_zip else [f"{self.stem}.pdf"]
+
+    def command(self, runs: list[Run]) -> str:
+        """What repeats these runs, in the project or in the zip."""
+        first = self.questions[0]
+        path = (
+            "notebooks" if self.is_report else f"notebooks/{first.assignment if self.has_zip else first.name}"
+        )
+        values = {name: value for run in runs for name, value in run.values.items()}
+        return f"course-report build {quoted(path)} {as_typed(portable(values))}".rstrip()
 
 
 def results_json(results: dict[str, Any]) -> bytes:
@@ -53,18 +68,45 @@ def planned(selection: Selection, folder: OutputFolder) -> list[Document]:
     return documents
 
 
-def stage(document: Document, book: "Book", runs: list[Run], folder: OutputFolder, reuse: bool) -> list[str]:
-    """Returns what there is to say of the zip."""
-    name, mark, remarks = document.files[0], book.mark(), []
-    earlier = folder.reusable(document.owner, mark) if reuse else None
-    files = {name: earlier[name] if earlier else book.pdf()}
-    if document.has_zip:
-        images = {path for chapter in book.chapters for path in chapter.images}
-        outputs = {folder.path / written for written in folder.written()}
-        packing = choose(runs, images, book.settings.include, outputs)
-        results = results_json({run.question.name: run.results for run in runs})
-        files[document.files[1]] = handin_zip(runs, packing, book.settings, files[name], results)
-        remarks = summary(runs, packing)
-    shows = {run.question.name: folder.new[run.question.name]["outcome"] for run in runs}
-    folder.add(document.owner, document.course, files, mark=mark, shows=shows)
-    return remarks
+class Press:
+    def __init__(self, folder: OutputFolder, pool: ThreadPoolExecutor) -> None:
+        self.folder, self.pool = folder, pool
+
+    @cached_property
+    def typesetter(self) -> "Typesetter":
+        from .typesetting import Typesetter  # slow to import, and an unchanged PDF needs none
+
+        return Typesetter()
+
+    def start(self, document: Document, runs: list[Run]) -> Future[list[str]]:
+        """Gives what there is to say of the zip."""
+        shows = {run.question.name: self.folder.new[run.question.name]["outcome"] for run in runs}
+        settings = [
+            report_settings(document.course),
+            *(assignment_settings(r.question.path.parent) for r in runs),
+        ]
+        mark = digest(installation(), settings, shows, [run.mark for run in runs])
+        images = self.folder.old.get(document.owner, {}).get("images", {})
+        is_same = all(run.is_reused for run in runs) and all(stamp(path) == images[path] for path in images)
+        if is_same and (earlier := self.folder.reusable(document.owner, mark)):
+            pdf: bytes | Book = earlier[document.files[0]]
+        else:
+            command = document.command(runs)
+            if document.is_report:
+                pdf = self.typesetter.report(runs, document.course, command)
+            else:
+                pdf = self.typesetter.assignment(runs, command)
+            images = {str(path): stamp(path) for chapter in pdf.chapters for path in chapter.images}
+        return self.pool.submit(self.stage, document, runs, pdf, mark=mark, shows=shows, images=images)
+
+    def stage(self, document: Document, runs: list[Run], pdf: "bytes | Book", **notes: Any) -> list[str]:
+        content = pdf if isinstance(pdf, bytes) else pdf.pdf()
+        files, remarks = {document.files[0]: content}, []
+        if document.has_zip:
+            outputs = {self.folder.path / name for name in self.folder.written()}
+            packing = Packing(runs, list(notes["images"]), outputs)
+            results = results_json({run.question.name: run.results for run in runs})
+            files[document.files[1]] = handin_zip(packing, content, results, document.command(runs))
+            remarks = summary(packing)
+        self.folder.add(document.owner, document.course, files, **notes)
+        return remarks

@@ -8,11 +8,13 @@ from typing import Any
 from nbformat import NotebookNode
 
 from .parameters import as_typed
-from .paths import HELPERS
 from .record import Record
 
 STDERR_LINES = 8
-KILLED = -9
+# SIGKILL, which is how Linux and macOS take memory back, and Windows's two codes for having none.
+OUT_OF_MEMORY = (-9, 0xC0000017, 0xC000012D)
+LESS_MEMORY = "Try -j 1, close other programs, or use less data."
+ALLOWING = "To allow that, end the command with '|| echo failed', or tag the cell raises-exception."
 
 
 class Failure(Exception):
@@ -28,8 +30,8 @@ def death(notebook: NotebookNode, code: int | None, stderr: str) -> str:
         cause = "the kernel could not start"
     elif code == 0:
         cause = "the kernel quit, as it does when this cell or an earlier one calls exit() or quit()"
-    elif code == KILLED:
-        cause = "the kernel died; it was killed or ran out of memory"
+    elif code in OUT_OF_MEMORY:
+        cause = f"the kernel was killed, most likely because it ran out of memory. {LESS_MEMORY}"
     elif code is not None and code < 0:
         cause = f"the kernel died: {signal.strsignal(-code)}"
     else:
@@ -37,16 +39,7 @@ def death(notebook: NotebookNode, code: int | None, stderr: str) -> str:
     return "\n    ".join([cause, *stderr.strip().splitlines()[-STDERR_LINES:]])
 
 
-def hiding_helpers(record: Record) -> Path | None:
-    """The user's own helpers.py or helpers/, if that is what `import helpers` gave."""
-    for path in map(Path, record.imported):
-        found = path.parent if path.name == "__init__.py" else path
-        if found.name in ("helpers", "helpers.py") and found != HELPERS and HELPERS not in found.parents:
-            return found
-    return None
-
-
-def exception(notebook: NotebookNode, record: Record, folder: Path) -> str:
+def exception(notebook: NotebookNode, record: Record) -> str:
     cell = last_started(notebook)
     outputs = cell.outputs if cell else []
     errors = [output for output in outputs if output.output_type == "error"]
@@ -54,14 +47,16 @@ def exception(notebook: NotebookNode, record: Record, folder: Path) -> str:
         return "".join(output.get("text", "") for output in outputs).strip() or "the cell failed"
     error = errors[-1]
     cause = f"{error.ename}: {error.evalue}"
+    if error.ename in ("CommandFailed", "CalledProcessError"):
+        printed = "".join(output.get("text", "") for output in outputs).strip().splitlines()
+        return "\n    ".join([error.evalue, *printed[-STDERR_LINES:]]) + f"\n  {ALLOWING}"
+    if error.ename == "MemoryError":
+        return f"{cause}\n  It ran out of memory. {LESS_MEMORY}"
     is_lookup = error.ename in ("ImportError", "ModuleNotFoundError", "AttributeError")
-    if is_lookup and "'helpers" in error.evalue and (own := hiding_helpers(record)):
-        name = own.name if own.suffix else f"{own.name}/"
-        cause += f"\n  Your {name} hides the package helpers. If the notebook needs that, rename yours."
-    elif is_lookup and "'helpers" in error.evalue and (folder / "helpers").is_dir():
-        cause += (
-            "\n  Python takes the package helpers over your helpers/, which has no __init__.py. Rename it."
-        )
+    if is_lookup and "'helpers" in error.evalue:
+        files = [path for path in map(Path, record.imported) if path.name == "helpers.py"]
+        for path in [*files, *record.helpers]:
+            cause += f"\n  Here, helpers is {path}. If that hides the one that you meant, rename one."
     return cause
 
 

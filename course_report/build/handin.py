@@ -1,81 +1,133 @@
-"""An assignment's zip: its PDF and models, inside a small project that can rerun them."""
+"""An assignment's zip: the student's work, with the tool as one archive that pip installs."""
 
 import io
-import shlex
+import re
 import zipfile
+from functools import cache
 from pathlib import Path
 
 from .. import ReportError
-from .packing import Packing, tools
-from .parameters import as_typed, portable
-from .runs import Run, notebook_bytes
-from .settings import SETTINGS, Settings
+from ..project import BUNDLED, PACKAGE
+from .catalogue import source_files
+from .packing import Packing
+from .parameters import as_typed
+from .runs import notebook_bytes
+from .settings import SETTINGS
 from .wording import counted, some_of
 
 INSTRUCTIONS = """\
-# How to rerun
+# {title}
 
-The PDF holds the answers, `notebooks/` the experiments with their outputs, `helpers/` the algorithms, and
-`results.json` the headline numbers. `helpers.load_model(path)` opens any file in `models/`.
+{byline}{name}.pdf holds the answers, `notebooks/` the experiments with their outputs, and `results.json` the
+headline numbers.{helpers}
 
-With Python 3.11 to 3.14, in this folder (on Windows, write `.venv\\Scripts\\` for `.venv/bin/`):
+## Parameters
 
-    python3 -m venv .venv
-    .venv/bin/pip install -c constraints.txt -e .
-    {command}
+{parameters}
+
+## How to rerun
+
+You need Python 3.11 to 3.14, which is called `python` here. In this folder, on Linux or macOS:
+
+    python -m venv .venv
+    .venv/bin/python -m pip install -c tool/constraints.txt tool/course-report.zip
+    .venv/bin/{command}
+
+On Windows:
+
+    python -m venv .venv
+    .venv\\Scripts\\python -m pip install -c tool/constraints.txt tool/course-report.zip
+    .venv\\Scripts\\{command}
 
 The new PDF, results and models appear in `build/`.
 """
 COMPRESSED = (".gz", ".npz", ".pdf", ".png", ".jpg", ".zip")
 
 
-def instructions(runs: list[Run], packing: Packing) -> str:
-    values = {name: value for run in runs for name, value in run.values.items()}
-    folder = shlex.quote(f"notebooks/{packing.folder.name}")
-    command = f".venv/bin/course-report build {folder} {as_typed(portable(values))}".rstrip()
-    text = INSTRUCTIONS.format(command=command.replace("\n", "\n    "))
-    if any(isinstance(value, Path) for value in values.values()):
+def zipped(folder: str, files: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", compresslevel=1) as archive:
+        for member, content in files.items():
+            method = zipfile.ZIP_STORED if member.endswith(COMPRESSED) else zipfile.ZIP_DEFLATED
+            archive.writestr(f"{folder}/{member}", content, method)
+    return buffer.getvalue()
+
+
+@cache
+def tool(with_helpers: bool) -> bytes:
+    """A source archive. Of `helpers`, it holds only what hands over to the copy beside the notebooks."""
+    files = {name: BUNDLED / name for name in ("pyproject.toml", "constraints.txt", "LICENSE")}
+    sources = source_files(PACKAGE) + (
+        sorted(PACKAGE.parent.glob("helpers/__init__.*")) if with_helpers else []
+    )
+    files |= {path.relative_to(PACKAGE.parent).as_posix(): path for path in sources}
+    return zipped("course-report", {name: path.read_bytes() for name, path in files.items()})
+
+
+def shown(packing: Packing, path: Path) -> str:
+    """From the assignment's folder. Of a path outside it, only the name: the rest tells of this machine."""
+    return path.relative_to(packing.folder).as_posix() if path.is_relative_to(packing.folder) else path.name
+
+
+def instructions(packing: Packing, command: str) -> str:
+    settings, runs = packing.settings, packing.runs
+    byline = " · ".join(filter(None, [settings.author, settings.student_id]))
+    parameters = [f"{run.question.path.name}: {as_typed(run.parameters) or 'none'}" for run in runs]
+    text = INSTRUCTIONS.format(
+        title=settings.full_title,
+        byline=f"{byline}\n\n" if byline else "",
+        name=packing.folder.name,
+        helpers=" `helpers/` holds the algorithms." if packing.helpers else "",
+        parameters=re.sub(r"(?m)^", "    ", "\n".join(parameters)),
+        command=command.replace("\n", "\n    "),
+    )
+    if any(isinstance(value, Path) for run in runs for value in run.values.values()):
         text += "\nThe command names data that is not in this zip. Copy it into this folder first.\n"
-    if packing.left_out:
-        text += "\nThe notebooks read these files, which are not in this zip:\n\n"
-        text += f"    {some_of([path.name for path in packing.left_out])}\n"
+    missing = sorted(shown(packing, path) for path in packing.omitted if path in packing.needed)
+    missing += [f"the rest of {shown(packing, folder)}/" for folder in packing.listed_in_part()]
+    if missing:
+        text += f"\nThe notebooks used these, which are not in this zip:\n\n    {some_of(missing)}\n"
     return text
 
 
-def summary(runs: list[Run], packing: Packing) -> list[str]:
+def summary(packing: Packing) -> list[str]:
     """What the build says of the zip, a line each."""
-    own = [name.removeprefix(f"notebooks/{packing.folder.name}/") for name in sorted(packing.files)]
-    made = sorted({name for run in runs for name in run.made})
-    lines = [f"packed the PDF, {counted(len(runs), 'notebook')}, helpers and course_report"]
-    if made or own:
-        lines.append(f"also packed {some_of([*made, *own])}")
-    omissions = packing.omissions()
-    for reason in dict.fromkeys(omissions.values()):
-        names = [path.name for path, why in omissions.items() if why == reason]
+    names = [packing.from_assignment(name).removeprefix("../../") for name in sorted(packing.files)]
+    own = [name for name in names if not (packing.helpers and name.startswith("helpers/"))]
+    helpers = ", helpers" if packing.helpers else ""
+    lines = [f"packed the PDF, {counted(len(packing.runs), 'notebook')}{helpers} and the tool"]
+    if packing.made or own:
+        lines.append(f"also packed {some_of([*sorted(packing.made), *own])}")
+    for reason in dict.fromkeys(packing.omitted.values()):
+        names = [shown(packing, path) for path, why in packing.omitted.items() if why == reason]
         lines.append(f"left out, as {reason}: {some_of(names)}")
-    for run in runs:
-        if run.record.escapes:
+    if folders := [f"{shown(packing, folder)}/" for folder in packing.listed_in_part()]:
+        lines.append(
+            f"a notebook listed {some_of(folders)}, and a rerun would find fewer files there: "
+            f"if that matters, name them under include in {SETTINGS}"
+        )
+    for run in packing.runs:
+        if run.record.unseen:
             lines.append(
-                f"cannot see what {run.question.path.name} read through {' or '.join(run.record.escapes)}: "
+                f"cannot see what {run.question.path.name} read through {' or '.join(run.record.unseen)}: "
                 f"list such files under include in {SETTINGS}"
             )
     return lines
 
 
-def handin_zip(runs: list[Run], packing: Packing, settings: Settings, pdf: bytes, results: bytes) -> bytes:
+def handin_zip(packing: Packing, pdf: bytes, results: bytes, command: str) -> bytes:
     name = packing.folder.name
-    files = {member: path.read_bytes() for member, path in tools().items()}
-    files |= {f"{name}.pdf": pdf, "results.json": results, "README.md": instructions(runs, packing).encode()}
+    files = {
+        f"{name}.pdf": pdf,
+        "README.md": instructions(packing, command).encode(),
+        "results.json": results,
+        "tool/course-report.zip": tool(with_helpers=bool(packing.helpers)),
+        "tool/constraints.txt": (BUNDLED / "constraints.txt").read_bytes(),
+    }
     for member, path in packing.files.items():
         if files.setdefault(member, content := path.read_bytes()) != content:
             raise ReportError(f"{path} cannot go in {name}.zip, which has a {member} of its own. Rename it.")
-    files[f"notebooks/{SETTINGS}"] = settings.as_toml(name).encode()
-    files |= {f"notebooks/{run.question.name}": notebook_bytes(run.shareable) for run in runs}
-    made = {member: content for run in runs for member, content in run.made.items()}
-    files |= {f"made/{member}" if member in files else member: content for member, content in made.items()}
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", compresslevel=1) as archive:
-        for member, content in (files | dict.fromkeys(sorted(packing.folders), b"")).items():
-            method = zipfile.ZIP_STORED if member.endswith(COMPRESSED) else zipfile.ZIP_DEFLATED
-            archive.writestr(f"{name}/{member}", content, method)
-    return buffer.getvalue()
+    files[f"notebooks/{SETTINGS}"] = packing.settings.as_toml(name).encode()
+    files |= {f"notebooks/{run.question.name}": notebook_bytes(run.shareable) for run in packing.runs}
+    files |= {f"made/{member}" if member in files else member: made for member, made in packing.made.items()}
+    return zipped(name, files | dict.fromkeys(packing.folders(), b""))

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from queue import Empty
 from tempfile import TemporaryDirectory
@@ -20,7 +21,7 @@ from papermill.engines import papermill_engines
 
 from ..protocol import OUTPUT_VARIABLE
 from . import failures
-from .processes import end_family
+from .processes import descendants, end_family
 from .record import Record
 
 # One BLAS thread each: kernels don't fight over the cores, and sums don't depend on how many there are.
@@ -33,6 +34,7 @@ LAUNCH = (
     "import sys; sys.path[:] = filter(None, sys.path); from course_report.build.launcher import main; main()"
 )
 START_SECONDS = OUTPUT_SECONDS = 120
+EXIT_SECONDS = 20
 logging.getLogger("papermill").setLevel(logging.CRITICAL)  # failures are reported once, by the build
 
 
@@ -59,15 +61,14 @@ class Kernel:
         self.folder, self.output = folder, folder / "output"
         self.process: subprocess.Popen | None = None
         self.family: psutil.Process | None = None
-        self.stopped = threading.Event()
+        self.stopped, self.lingered = threading.Event(), False
         self.output.mkdir(parents=True)
 
     def stop(self) -> None:
         """Any thread may call this, at any time."""
         self.stopped.set()
-        family, self.family = self.family, None
-        if family:
-            end_family(family)
+        if family := self.family:
+            end_family(family, descendants(family))
 
     def manager_class(self, sockets: Path) -> type:
         kernel, folder = self, self.folder
@@ -96,9 +97,17 @@ class Kernel:
                     kernel.stop()
 
             async def shutdown_kernel(self, now: bool = True, restart: bool = False) -> None:  # type: ignore[override]
-                kernel.stop()
-                if kernel.process:
+                """Python exits by itself, which closes the files that the cells left open."""
+                if kernel.process and kernel.family:
+                    family = descendants(kernel.family)  # afterwards, they are nobody's
+                    if kernel.process.poll() is None:
+                        await self._async_request_shutdown()
+                        with suppress(subprocess.TimeoutExpired):
+                            kernel.process.wait(EXIT_SECONDS)
+                    kernel.lingered = kernel.process.poll() is None
+                    end_family(kernel.family, family)
                     kernel.process.wait()
+                    kernel.family = None
 
         return Manager
 
@@ -128,5 +137,10 @@ class Kernel:
             sockets.cleanup()
         record = Record.from_log(self.folder / "record")
         if notebook.metadata.papermill.exception:
-            raise failures.Failure(failures.exception(notebook, record, folder))
+            raise failures.Failure(failures.exception(notebook, record))
+        if self.lingered:
+            raise failures.Failure(
+                f"Python was still running {EXIT_SECONDS} s after the last cell, so files may be unfinished. "
+                "End the threads that the notebook starts, or make them daemons."
+            )
         return record

@@ -8,11 +8,16 @@ from contextlib import suppress
 
 import psutil
 
-from .processes import adopt_orphans, end_family
+from .processes import adopt_orphans, descendants, end_family
 from .recorder import Recorder
 
 # Imports make many objects and little garbage. Python's own threshold has them searched over and over.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
+
+class CommandFailed(Exception):
+    def _render_traceback_(self) -> list[str]:  # IPython's hook
+        return [str(self)]
 
 
 def end_with(build: int) -> None:
@@ -21,7 +26,7 @@ def end_with(build: int) -> None:
         process = psutil.Process(build)
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.5)
-    end_family(psutil.Process())
+    end_family(psutil.Process(), descendants(psutil.Process()))
 
 
 def main() -> None:
@@ -32,14 +37,29 @@ def main() -> None:
     threading.Thread(target=end_with, args=[int(build)], daemon=True).start()
 
     sys.modules["debugpy"] = None  # type: ignore[assignment]  # slow to import, and no debugger can attach
+    from ipykernel.ipkernel import IPythonKernel
     from ipykernel.kernelapp import IPKernelApp
+    from ipykernel.zmqshell import ZMQInteractiveShell
+    from IPython.utils.process import system
 
-    app = IPKernelApp.instance()
+    class Shell(ZMQInteractiveShell):
+        system_raise_on_error = True  # for `lines = !command`; only the newest IPython knows it
+
+        def system(self, cmd: str) -> None:
+            """Runs `!command`."""
+            self.user_ns["_exit_code"] = code = system(self.var_expand(cmd, depth=1))
+            if code:
+                raise CommandFailed(f"{cmd.strip()} ended with exit code {code}.")
+
+    class Kernel(IPythonKernel):
+        shell_class = Shell
+
+    app = IPKernelApp.instance(kernel_class=Kernel)
     # A failure quotes the kernel's last words, and its routine warnings would pass for the cause.
     app.initialize([*sys.argv[1:], "--HistoryManager.enabled=False", "--log-level=ERROR"])
     del sys.modules["debugpy"]
 
-    recorder, shell = Recorder(log, scratch), app.kernel.shell
-    shell.events.register("post_run_cell", lambda _: recorder.calls.collect(shell.user_ns))
-    recorder.start()
+    recorder = Recorder(log, scratch)
+    app.kernel.shell.events.register("post_run_cell", recorder.look_at_modules)
+    sys.addaudithook(recorder.hear)
     app.start()

@@ -14,7 +14,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from .. import ReportError
-from .paths import PROJECT
+from ..project import BUNDLED
 
 STATE = ".course-report"
 MANIFEST = f"{STATE}/manifest.json"
@@ -107,7 +107,7 @@ class OutputFolder:
 
     def label(self, course: Path) -> str:
         """Relative, so that it survives moving a project with its output."""
-        if course == PROJECT.resolve() / "notebooks":
+        if course == BUNDLED.resolve() / "notebooks":
             return BUILT_IN
         with suppress(ValueError):  # on another drive
             return os.path.relpath(course, self.path)

@@ -3,18 +3,21 @@
 import ast
 import json
 import os
+import re
 import shlex
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import ReportError
 from .catalogue import Question
+from .privacy import is_credential
 from .settings import nearest
 
 PATH_ENDINGS = ("_path", "_dir", "_folder", "_file")
 WORDS = {"true": True, "false": False, "none": None, "null": None}
+PASSWORD_IN_ADDRESS = re.compile(r"://[^/\s]*:[^/\s]*@|[?&](\w*key|\w*token)=")
+SHELL_SIGNS = re.compile(r'["$`!%\\\n]')  # what some shell reads even between double quotes
 # For the type of a default: the types that may replace it, and their name.
 KINDS: dict[type, tuple[tuple[type, ...], str]] = {
     bool: ((bool,), "true or false"),
@@ -52,17 +55,23 @@ def literal(text: str) -> Any:
     return WORDS.get(text.lower(), text)
 
 
-@cache
-def declared(question: Question) -> dict[str, Parameter]:
-    """The assignments in the cell tagged `parameters`. Papermill's own reader skips lines with a second =."""
-    cells = [cell for cell in question.notebook.cells if "parameters" in cell.metadata.get("tags", [])]
-    lines = (
-        [line for line in cells[0].source.splitlines() if not line.startswith(("%", "!"))] if cells else []
-    )
+def parameter_cells(question: Question) -> list[Any]:
+    return [cell for cell in question.notebook.cells if "parameters" in cell.metadata.get("tags", [])]
+
+
+def parsed(question: Question) -> tuple[list[str], list[ast.stmt]]:
+    """The lines and the statements of the cell tagged `parameters`."""
+    source = "\n".join(cell.source for cell in parameter_cells(question))
+    lines = [line for line in source.splitlines() if not line.startswith(("%", "!"))]
     try:
-        statements = ast.parse("\n".join(lines)).body
+        return lines, ast.parse("\n".join(lines)).body
     except SyntaxError as error:
         raise ReportError(f"{question.name}, parameters cell: {error}") from None
+
+
+def declared(question: Question) -> dict[str, Parameter]:
+    """Papermill's own reader skips lines with a second =."""
+    lines, statements = parsed(question)
     found = {}
     for statement in statements:
         match statement:
@@ -87,6 +96,12 @@ def read_value(name: str, text: str, parameter: Parameter) -> Any:
     names_a_file = isinstance(value, str) and Path(text).name != Path(text).stem and os.path.isfile(text)  # noqa: PTH113
     if value is not None and text and (name.endswith(PATH_ENDINGS) or names_a_file):
         return Path(text).expanduser().resolve()
+    is_secret = is_credential(name) and (isinstance(value, str) or not name.lower().endswith(("key", "keys")))
+    if (is_secret and value) or PASSWORD_IN_ADDRESS.search(text):
+        raise ReportError(
+            f"{name} looks like a secret, and parameters are printed in the PDF and the zip. Put it in an "
+            f"environment variable and read os.environ[{name.upper()!r}], or rename it if it is no secret."
+        )
     if value is not None and parameter.kind in KINDS:
         allowed, wanted = KINDS[parameter.kind]
         if type(value) not in allowed:
@@ -97,6 +112,28 @@ def read_value(name: str, text: str, parameter: Parameter) -> Any:
     return json.loads(json.dumps(value, default=list))  # papermill cannot write tuples or sets
 
 
+def refuse_lost_values(question: Question, given: set[str]) -> None:
+    """Values take effect just after the parameters cell, so its own lines miss them and later ones win."""
+    first, *others = parameter_cells(question)
+    if others:
+        raise ReportError(f"{question.name} has more than one cell tagged parameters. Join them, to use -p.")
+    for statement in parsed(question)[1]:
+        names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+        uses, sets = ({n.id for n in names if isinstance(n.ctx, kind)} for kind in (ast.Load, ast.Store))
+        if uses & given and not (sets and sets <= given) and not isinstance(statement, ast.FunctionDef):
+            raise ReportError(
+                f"{question.name}: '{ast.unparse(statement)}' would not follow -p {min(uses & given)}. "
+                "Move it from the parameters cell to the next one."
+            )
+    cells = question.notebook.cells
+    later = [cell for cell in cells[cells.index(first) + 1 :] if cell.cell_type == "code"]
+    code = "\n".join(c.source for c in later if "injected-parameters" not in c.metadata.get("tags", []))
+    for name in sorted(given):
+        mention = re.search(rf"^.*\b{name}\b.*", code, re.MULTILINE)
+        if mention and re.fullmatch(rf"{name} *= *[-\d.e]+ *(#.*)?|{name} *= *(['\"]).*\2 *", mention[0]):
+            raise ReportError(f"{question.name}: '{mention[0]}' would undo -p {name}. Delete that line.")
+
+
 def distribute(pairs: list[list[str]], questions: list[Question]) -> dict[Question, dict[str, Any]]:
     """Each notebook's share of the parameters."""
     known = sorted({name for question in questions for name in declared(question)})
@@ -105,6 +142,9 @@ def distribute(pairs: list[list[str]], questions: list[Question]) -> dict[Questi
             guess = nearest(name, known)
             hint = f"Did you mean {guess!r}?" if guess else "'course-report list' shows the names."
             raise ReportError(f"No selected notebook has the parameter {name!r}. {hint}")
+    for question in questions:
+        if given := dict(pairs).keys() & declared(question).keys():
+            refuse_lost_values(question, given)
     return {
         question: {
             name: read_value(name, text, declared(question)[name])
@@ -125,10 +165,22 @@ def portable(values: dict[str, Any]) -> dict[str, Any]:
     return {name: Path(value).name if is_full_path(name, value) else value for name, value in values.items()}
 
 
+def quoted(text: str) -> str:
+    """Double quotes where they will do, since Windows knows no others."""
+    is_plain = shlex.quote(text) == text and "," not in text
+    return text if is_plain else shlex.quote(text) if SHELL_SIGNS.search(text) else f'"{text}"'
+
+
 def as_typed(values: dict[str, Any]) -> str:
     """The -p options that give these values."""
-    texts = {name: str(v) if isinstance(v, str | Path) else json.dumps(v) for name, v in values.items()}
-    return " ".join(shlex.join(["-p", name, text]) for name, text in texts.items())
+
+    def typed(value: Any) -> str:
+        if isinstance(value, str | Path):
+            return str(value)
+        text = repr(value) if '"' in json.dumps(value) else json.dumps(value)
+        return f" {text}" if re.match(r"-.*[eI]", text) else text  # or -1e-05 would pass for an option
+
+    return " ".join(f"-p {name} {quoted(typed(value))}" for name, value in values.items())
 
 
 def named_paths(question: Question, values: dict[str, Any]) -> list[Path]:

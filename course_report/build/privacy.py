@@ -1,4 +1,4 @@
-"""Keeping credentials out of a hand-in, and this machine's paths, which warnings print, out of outputs."""
+"""Keeping credentials out of a hand-in, and this machine's paths and notices out of outputs."""
 
 import os
 import re
@@ -8,7 +8,8 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from .paths import LIBRARY_FOLDERS, PACKAGE, PROJECT
+from ..project import BUNDLED, PACKAGE
+from .paths import LIBRARY_FOLDERS
 
 # Patterns of words. A token or a key counts only as the last word, for token_counts.csv is data.
 CREDENTIAL = re.compile(
@@ -17,22 +18,32 @@ CREDENTIAL = re.compile(
 )
 # ipykernel names each cell as a file in the temporary folder.
 CELL_FILE = r"(?:[A-Za-z]:[\\/][^:\n]*?|(?<![^\s\"'(])/[^\s:]*?)[\\/]ipykernel_\d+[\\/]+\d+\.py"
+# What libraries say of a new or read-only machine, and not of the work.
+MACHINE_NOTICE = re.compile(
+    r"^.*(Matplotlib is building the font cache|Matplotlib created a temporary|mkdir -p failed for path"
+    r"|generated new fontManager|Could not save font_manager cache|Failed to extract font properties"
+    r"|Fontconfig (error|warning)).*\n?",
+    re.MULTILINE,
+)
 
 
-def is_credential(path: Path) -> bool:
-    words = re.sub(r"[_-]|(?<=[a-z])(?=[A-Z])", " ", path.name)
+def is_credential(name: str) -> bool:
+    words = re.sub(r"[_-]|(?<=[a-z])(?=[A-Z])", " ", name)
     return bool(CREDENTIAL.search(words.lower()))
 
 
-def joined_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
-    """A kernel cuts printed text wherever its timer falls, even within a path."""
+def tidied_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    """A kernel cuts printed text wherever its timer falls, even within a path, so the pieces are joined."""
     joined: list[NotebookNode] = []
     for output in outputs:
         if joined and output.output_type == "stream" and joined[-1].get("name") == output.name:
             joined[-1].text += output.text
         else:
             joined.append(output)
-    return joined
+    for output in joined:
+        if output.output_type == "stream":
+            output.text = MACHINE_NOTICE.sub("", output.text)
+    return [output for output in joined if output.get("text") != ""]
 
 
 class Shortener:
@@ -40,9 +51,9 @@ class Shortener:
 
     def __init__(self, starts: list[Path], data: list[Path]) -> None:
         """Paths in `starts` become relative to it. Each path in `data` shrinks to its name."""
-        libraries = [Path(folder) for folder in LIBRARY_FOLDERS if Path(folder) != PACKAGE]
+        libraries = [Path(folder) for folder in LIBRARY_FOLDERS]
         environments = [Path(sys.prefix), Path(sys.base_prefix)]
-        relative = [*environments, *libraries, PACKAGE.parent, PROJECT, *starts]
+        relative = [*environments, *libraries, PACKAGE.parent, BUNDLED, *starts]
         relative = [path for path in relative if len(path.parts) > 2]  # /code or /data tells nothing
         names = dict.fromkeys(relative, "") | {Path.home(): "~"} | {path: path.name for path in data}
         self.names = {
@@ -75,7 +86,7 @@ class Shortener:
     def clean(self, notebook: NotebookNode) -> None:
         for cell in notebook.cells:
             if cell.cell_type == "code":
-                cell.outputs = self.within(joined_streams(cell.outputs))
+                cell.outputs = self.within(tidied_streams(cell.outputs))
         if "widgets" in notebook.metadata:
             notebook.metadata.widgets = self.within(notebook.metadata.widgets)
 

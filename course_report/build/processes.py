@@ -1,4 +1,4 @@
-"""Ending a kernel together with every process that its cells started."""
+"""How many kernels can run, and ending one together with every process that its cells started."""
 
 import ctypes
 import os
@@ -11,16 +11,26 @@ import psutil
 PR_SET_CHILD_SUBREAPER = 36
 
 
+def usable_cores() -> int:
+    """Those that affinity and a container's quota allow."""
+    import joblib
+
+    return joblib.cpu_count()
+
+
 def adopt_orphans() -> None:
     """On Linux, a daemon that a cell starts then remains this process's descendant."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def end_family(kernel: psutil.Process) -> None:
-    family = []
+def descendants(kernel: psutil.Process) -> list[psutil.Process]:
     with suppress(psutil.Error):
-        family = kernel.children(recursive=True)
+        return kernel.children(recursive=True)
+    return []
+
+
+def end_family(kernel: psutil.Process, family: list[psutil.Process]) -> None:
     for process in family:
         with suppress(psutil.Error):
             process.kill()

@@ -1,172 +1,124 @@
-"""Inside a kernel: noting each file, folder, module and environment variable that the notebook asks for.
+"""Inside a kernel: noting what Python's audit events and sys.modules say that the notebook uses.
 
 Each note is a line of JSON, [kind, subject, state], written before the thing is used. record.py reads them.
 """
 
-import functools
-import glob
 import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
-from types import BuiltinFunctionType, CodeType, ModuleType
+import traceback
+from collections.abc import Callable
+from importlib.machinery import ExtensionFileLoader
 from typing import Any
 
-from .callers import caller, is_users, package_of
-from .calls import Calls
-from .escapes import Escapes
-from .paths import is_installed
+from .paths import as_prefixes, is_installed
 from .stamps import listing, stamp
 
-VOLATILE = re.compile(r"/proc/|/sys/|/dev/(?!shm/)")
-COMPILED = re.compile(
-    r"__pycache__|\.(pyc|nbi|nbc)(\.tmp\.\w+|\.\d+)?$"
-)  # caches, which follow their sources
-# From Python 3.12, Windows answers these without os.stat.
-PATH_TESTS = ("exists", "lexists", "isfile", "isdir", "islink")
+IGNORED = re.compile(
+    r"^/(proc|sys|dev(?!/shm))(/|$)|__pycache__|\.(pyc|nbi|nbc)\b"
+)  # caches follow their sources
+# What these open or start is about the machine: its fonts, libraries or cores.
+SURVEYORS = {
+    *("matplotlib.font_manager", "threadpoolctl", "joblib.externals.loky.backend.context"),
+    *("platform", "ctypes.util", "uuid"),
+}
+# The events after which files can be read unseen.
+UNSEEN = {
+    **dict.fromkeys(["subprocess.Popen", "os.system", "os.posix_spawn", "os.startfile"], "another program"),
+    **dict.fromkeys(["os.fork", "os.forkpty", "os.spawn", "_winapi.CreateProcess"], "another program"),
+    **dict.fromkeys(["socket.connect", "socket.sendto", "socket.getaddrinfo"], "the network"),
+    "sqlite3.connect": "sqlite",
+    "os.fwalk": "os.fwalk",
+}
+# multiprocessing and joblib start workers without an event, but import one of these first.
+WORKERS = re.compile(r"(multiprocessing|joblib)\b.*\.popen_")
+# Compiled code that leaves the opening of files to Python. Any other is assumed not to.
+TRANSPARENT = {
+    *("numpy", "scipy", "pandas", "sklearn", "numba", "llvmlite", "gmpy2", "bottleneck", "numexpr"),
+    *("matplotlib", "PIL", "kiwisolver", "contourpy", "fontTools", "psutil", "markupsafe", "yaml"),
+    *("rpds", "orjson", "charset_normalizer", "_cffi_backend", "pyarrow.lib", "pyarrow._compute"),
+    *sys.stdlib_module_names - {"_dbm", "_gdbm", "_tkinter"},
+}
+
+
+def is_surveying() -> bool:
+    """Or making a pair of sockets, which Windows does by connecting one to the other."""
+    return any(
+        frame.f_globals.get("__name__") in SURVEYORS or frame.f_code.co_name.endswith("socketpair")
+        for frame, _ in traceback.walk_stack(sys._getframe())
+    )
 
 
 class Recorder:
     def __init__(self, log: str, scratch: str) -> None:
-        """Nothing in `scratch` is noted: the build knows what it put there."""
+        """Nothing in `scratch` is followed: the build knows what it put there."""
         self.log = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         self.seen: set[tuple[str, str]] = set()
-        self.ignored: tuple[str, ...] = (scratch + os.sep,)
-        self.calls = Calls(lambda name: self.note("ran", name))
-        self.escapes = Escapes(lambda cause: self.note("escape", cause))
+        self.ignored = as_prefixes([scratch])
+        self.modules = set(sys.modules)
 
     def note(self, kind: str, subject: str, state: Callable[[str], Any] | None = None) -> None:
         if (kind, subject) not in self.seen:
             self.seen.add((kind, subject))
             os.write(self.log, (json.dumps([kind, subject, state and state(subject)]) + "\n").encode())
 
-    def followed(self, path: Any) -> str | None:
-        """The full path, unless something else vouches for it. `..` stays, as it may follow a link."""
-        try:
-            full = os.fsdecode(path)
-            if not os.path.isabs(full):  # noqa: PTH117
-                full = os.path.join(os.getcwd(), full)  # noqa: PTH109, PTH118
-        except (TypeError, OSError):  # a file descriptor, or a deleted working folder
-            return None
-        is_ignored = (full + os.sep).startswith(self.ignored) or VOLATILE.match(full)
-        return None if is_ignored or is_installed(full) else full
-
     def use(self, kind: str, path: Any) -> None:
-        full = self.followed(path)
-        is_own = ("wrote", full) in self.seen and kind != "listed"  # others can add to a folder that it made
-        if full and not COMPILED.search(full) and not is_own:
+        """`..` stays in the path, as it may follow a link."""
+        try:
+            full = os.path.join(os.getcwd(), os.fsdecode(path))  # noqa: PTH109, PTH118
+        except (TypeError, OSError):  # a file descriptor, or a deleted working folder
+            return
+        if is_installed(os.path.normpath(full)) or IGNORED.search(full):
+            return
+        is_scratch = (os.path.normcase(full) + os.sep).startswith(self.ignored)
+        is_own = kind == "read" and ("wrote", full) in self.seen
+        if not (is_scratch or is_own or is_surveying()):
             self.note(kind, full, {"wrote": None, "listed": listing}.get(kind, stamp))
 
-    def on_open(self, path: Any, mode: Any, flags: int) -> None:
-        if not flags & (os.O_TRUNC | os.O_EXCL):  # otherwise what was there cannot matter
-            self.use("probed" if flags & os.O_WRONLY else "read", path)
-        if flags & (os.O_WRONLY | os.O_RDWR):
-            self.use("wrote", path)
+    def hear(self, event: str, arguments: tuple) -> None:
+        match event:
+            case "open":
+                path, _, flags = arguments
+                if not flags & (os.O_TRUNC | os.O_EXCL):  # otherwise what was there cannot matter
+                    self.use("read", path)
+                if flags & (os.O_WRONLY | os.O_RDWR):
+                    self.use("wrote", path)
+            case "exec":  # an import, or a script that is run. A cell has a file's name, but no file
+                if stamp(file := getattr(arguments[0], "co_filename", "")):
+                    self.use("imported", file)
+            case "os.listdir" | "os.scandir":  # an import lists every folder on sys.path
+                if "importlib" not in sys._getframe(1).f_code.co_filename:
+                    self.use("listed", arguments[0] or ".")
+            case "os.rename" | "_winapi.CopyFile2":
+                self.use("read", arguments[0])
+                self.use("wrote", arguments[1])
+            case "os.mkdir" if stamp(arguments[0]) is None:
+                self.use("wrote", arguments[0])
+            case "tempfile.mkdtemp" | "tempfile.mkstemp":
+                self.ignored += as_prefixes([os.fsdecode(arguments[0])])
+            case "ctypes.dlopen":
+                stack = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(1)))
+                if not is_installed(next(file for file in stack if "ctypes" not in file)):
+                    self.note("unseen", "a C library")
+            case _ if event in UNSEEN and not is_surveying():
+                self.note("unseen", UNSEEN[event])
+                if event == "sqlite3.connect":
+                    self.use("read", arguments[0])
 
-    def on_listing(self, path: Any) -> None:
-        # Imports list every folder on sys.path, but care only for the names that find_spec notes.
-        if not sys._getframe(2).f_globals.get("__name__", "").startswith(("importlib", "_frozen_importlib")):
-            self.use("listed", "." if path is None else path)
-
-    def on_rename(self, source: Any, target: Any, *_: Any) -> None:
-        self.use("read", source)
-        self.use("wrote", target)
-
-    def on_remove(self, path: Any, *_: Any) -> None:
-        self.use("wrote", path)
-
-    def on_mkdir(self, path: Any, *_: Any) -> None:
-        if stamp(path) is None:
-            self.use("wrote", path)
-
-    def on_temporary(self, path: Any) -> None:
-        self.ignored += (os.fsdecode(path) + os.sep,)
-
-    def on_database(self, path: Any) -> None:
-        self.use("read", path)
-        self.note("escape", "sqlite")  # its journal, and whatever it attaches
-
-    def on_exec(self, code: Any) -> None:
-        if not isinstance(code, CodeType) or code.co_filename.startswith("<"):
-            return
-        self.escapes.on_exec(code)
-        if full := self.followed(code.co_filename):
-            if stamp(full):  # a cell has a file's name, but no file
-                self.use("read", full)
-                self.note("imported", full)
-            self.calls.watch(code, full)
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
-        """As the first of sys.meta_path, sees every import, and finds nothing."""
-        for folder in sys.path if path is None else path:
-            if full := self.followed(folder):
-                self.note("sought", os.path.join(full, name.rpartition(".")[2]))  # noqa: PTH118
-
-    def watch_probes(self) -> None:
-        """Asking whether a file exists, or how large it is, raises no audit event."""
-
-        def noting(function: Callable, module: ModuleType) -> Callable:
-            @functools.wraps(function)
-            def probe(path: Any, *arguments: Any, **options: Any) -> Any:
-                self.use("probed", path)
-                return function(path, *arguments, **options)
-
-            for abilities in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
-                if function in abilities:
-                    abilities.add(probe)
-            probe.__module__ = module.__name__  # where pickle will look for it
-            return probe
-
-        for module, names in ((os, ("stat", "lstat", "access", "readlink")), (os.path, PATH_TESTS)):
-            for name in names:
-                if isinstance(function := getattr(module, name), BuiltinFunctionType):
-                    setattr(module, name, noting(function, module))
-        for globber in vars(glob).values():  # in Python 3.13, Path.glob holds on to the original
-            if isinstance(globber, type) and isinstance(getattr(globber, "lstat", None), BuiltinFunctionType):
-                globber.lstat = staticmethod(os.lstat)  # type: ignore[attr-defined]
-
-    def watch_variables(self) -> None:
-        """A library that walks through them all is taken to want only those with its name, as NUMBA_*."""
-        recorder, walked = self, dict[str, str]()
-
-        class Environment(type(os.environ)):  # type: ignore[misc]
-            def __getitem__(self, name: Any) -> Any:
-                if walked.get(name) is not name and isinstance(name, str):
-                    recorder.note("variable", name)
-                return super().__getitem__(name)
-
-            def __iter__(self) -> Iterator[str]:
-                frame = caller()
-                recorder.note("variable", "*" if is_users(frame) else f"{package_of(frame).upper()}*")
-                for name in super().__iter__():
-                    walked[name] = name
-                    yield name
-
-        os.environ.__class__ = Environment
-
-    def start(self) -> None:
-        handlers: dict[str, Callable] = {
-            "open": self.on_open,
-            "os.listdir": self.on_listing,
-            "os.scandir": self.on_listing,
-            "os.rename": self.on_rename,
-            "_winapi.CopyFile2": self.on_rename,
-            "os.remove": self.on_remove,
-            "os.mkdir": self.on_mkdir,
-            "tempfile.mkdtemp": self.on_temporary,
-            "tempfile.mkstemp": self.on_temporary,
-            "exec": self.on_exec,
-            "sqlite3.connect": self.on_database,
-            **self.escapes.handlers(),
-        }
-
-        def hook(event: str, arguments: tuple) -> None:
-            if event in handlers:
-                handlers[event](*arguments)
-
-        self.watch_probes()
-        self.watch_variables()
-        self.escapes.watch_workers()
-        sys.meta_path.insert(0, self)
-        sys.addaudithook(hook)
+    def look_at_modules(self, *_: Any) -> None:
+        """Call after each cell."""
+        for name in sys.modules.copy().keys() - self.modules:
+            self.modules.add(name)
+            spec = getattr(sys.modules.get(name), "__spec__", None)
+            if WORKERS.match(name):
+                self.note("unseen", "worker processes")
+            elif spec and name == "helpers" and spec.submodule_search_locations:
+                self.note("helpers", next(iter(spec.submodule_search_locations)))
+            elif spec and isinstance(spec.loader, ExtensionFileLoader):
+                package = spec.name.partition(".")[0]  # some enter sys.modules under a second name
+                if not {spec.name, package} & TRANSPARENT:
+                    self.note("unseen", f"the compiled code of {package}")
+        for folder in sys.path:
+            if not is_installed(full := os.path.abspath(folder)):  # noqa: PTH100
+                self.note("searched", full)

@@ -39,32 +39,39 @@
 
 #let small-print(body) = block(above: 1em, text(9pt, fill: muted, body))
 
-#let appendix(body) = {
-  set page(margin: (x: 0.55in, top: 0.8in, bottom: 0.7in))
+// The margins leave room for 110 characters of code at 8 pt.
+#let appendix(body) = context {
+  set page(margin: (x: (page.width - 7.4in) / 2, top: 0.75in, bottom: 0.65in))
   part.update(none)
-  body
-}
-
-#let appendix-opening(body) = {
   heading[Appendix]
-  set text(9.5pt)
   body
 }
 
-#let code-columns(body) = block(above: 1.6em, columns(2, gutter: 0.22in, body))
+#let provenance(body) = text(9.5pt, body)
 
-// `lines` holds none for a blank line, and otherwise the width of its indentation and the rest.
-#let source-file(name, lines) = {
+#let file-label(name) = label("code of " + name)
+
+#let file-heading(name) = {
   show heading: it => block(
-    width: 100%, above: 9pt, below: 4pt, inset: (bottom: 2.5pt), stroke: (bottom: 0.4pt + theme), sticky: true,
-    text(8.5pt, it.body),
+    width: 100%, above: 10pt, below: 5pt, inset: (bottom: 2.5pt), stroke: (bottom: 0.4pt + theme), sticky: true,
+    text(9.5pt, it.body),
   )
-  heading(depth: 3, outlined: false, bookmarked: true, name)
-  set text(font: "DejaVu Sans Mono", size: 6.5pt, hyphenate: false, ligatures: false, overhang: false)
-  set par(justify: false, leading: 0.4em, spacing: 0.4em)
-  for line in lines {
-    if line == none { v(0.5em) } else {
-      let indent = calc.min(line.first(), 48) * 0.3em  // half its true width, to spare the column
+  [#heading(depth: 3, outlined: false, bookmarked: true, name)#file-label(name)]
+}
+
+#let printed-earlier(..names) = context {
+  set par(justify: false)
+  let places = names.pos().map(name => link(file-label(name))[#name (page #locate(file-label(name)).page())])
+  block(sticky: true, text(9pt)[It also uses #places.join(", ", last: " and ").])
+}
+
+// A line is none if it is blank, and otherwise the width of its indentation and the rest.
+#let code-lines(..lines) = {
+  set text(font: "DejaVu Sans Mono", size: 8pt, hyphenate: false, ligatures: false, overhang: false)
+  set par(justify: false, leading: 0.36em, spacing: 0.36em)
+  for line in lines.pos() {
+    if line == none { v(0.45em) } else {
+      let indent = calc.min(line.first(), 48) * 0.602em
       par(hanging-indent: indent + 2.4em, h(indent) + line.last())
     }
   }

@@ -16,11 +16,11 @@ from .. import ReportError
 from ..protocol import KEY
 from . import failures
 from .catalogue import Question, Selection, source_files
-from .kernels import Kernel
 from .output_folder import OutputFolder, checksum_of
-from .packing import is_housekeeping
+from .paths import is_housekeeping
 from .privacy import Shortener
-from .record import Record, installation
+from .record import Record
+from .reuse import fingerprint, surroundings
 from .runs import Run, notebook_bytes, prepared
 from .schedule import longest_first, scheduled
 from .stamps import digest, stamp
@@ -33,8 +33,9 @@ class Runner:
     def __init__(self, values: dict[Question, dict[str, Any]], folder: OutputFolder, reuse: bool) -> None:
         self.values, self.folder, self.reuse = values, folder, reuse
         self.done: dict[Question, Run] = {}
-        self.kernels: list[Kernel] = []
+        self.kernels: list[Any] = []
         self.stopped = False
+        self.outputs = {folder.path / name for name in folder.written()}
 
     def expected_seconds(self, question: Question) -> float:
         hint = question.notebook.metadata.get(KEY, {}).get("seconds")
@@ -75,12 +76,12 @@ class Runner:
     def refuse_races(self) -> None:
         """A notebook must not report on a file that another one then rewrote, nor get the new one by luck."""
         for writer in self.done.values():
-            folder = writer.question.path.parent
+            project = writer.question.project
             written = {Path(path).resolve() for path in writer.record.wrote}
             for reader in self.done.values():
                 for path, state in reader.record.read.items():
                     file = Path(path).resolve()
-                    if path in reader.record.wrote or file not in written or is_housekeeping(file, folder):
+                    if path in reader.record.wrote or file not in written or is_housekeeping(file, project):
                         continue
                     opening = f"{reader.question.name} read {file.name}, and {writer.question.name}"
                     if stamp(path) != state:
@@ -99,13 +100,13 @@ class Runner:
         """Returns what to say of it."""
         started, given = time.perf_counter(), self.given_to(question)
         run = Run(question, self.values[question], prepared(question, self.values[question]))
-        code = [(cell.source, cell.metadata.tags) for cell in run.notebook.cells if cell.cell_type == "code"]
         inputs = {name: checksum_of(content) for name, content in given.items()}
-        mark = digest(installation(), str(question.path), code, sorted(inputs.items()))
-        if self.reuse and self.restore(run, mark):
+        if self.reuse and self.restore(run, inputs):
             status, seconds = "reused", self.expected_seconds(question)
         else:
+            before = surroundings(run, self.outputs)
             self.execute(run, given)
+            run.mark = None if run.record.unseen else fingerprint(run, inputs, self.outputs, before)
             seconds = time.perf_counter() - started
             status = f"{seconds:.1f} s"
         own = {question.path.name: notebook_bytes(run.notebook)} | run.figures()
@@ -115,10 +116,10 @@ class Runner:
             question.name,
             question.path.parent.parent,
             {f"{question.assignment}/{name}": content for name, content in (own | run.made).items()},
-            mark=mark,
+            mark=run.mark,
             made=list(run.made),
             given=inputs,
-            record=asdict(run.record),
+            used=asdict(run.record),
             results=run.results,
             outcome=digest([checksum_of(content) for _, content in sorted((own | run.made).items())]),
             seconds=seconds,
@@ -128,6 +129,8 @@ class Runner:
 
     def execute(self, run: Run, given: dict[str, bytes]) -> None:
         """Each notebook gets a private output folder, holding only the files `given`."""
+        from .kernels import Kernel  # slow to import, and a build that reuses every run needs none
+
         question = run.question
         kernel = Kernel(self.folder.scratch / question.name)
         self.kernels.append(kernel)
@@ -147,11 +150,13 @@ class Runner:
             if given.get(name) != content:
                 run.made[name] = content
 
-    def restore(self, run: Run, mark: str) -> bool:
+    def restore(self, run: Run, given: dict[str, str]) -> bool:
         """Put the last build's outputs under today's prose."""
         question = run.question
-        files, entry = self.folder.reusable(question.name, mark), self.folder.old.get(question.name, {})
-        if not files or not (record := Record(**entry["record"])).holds():
+        entry = self.folder.old.get(question.name, {})
+        run.record = Record(**entry.get("used", {}))
+        run.mark = fingerprint(run, given, self.outputs)
+        if not (files := self.folder.reusable(question.name, run.mark)):
             return False
         stored = nbformat.v4.reads(files[question.name].decode())
         new, old = ([cell for cell in nb.cells if cell.cell_type == "code"] for nb in (run.notebook, stored))
@@ -161,5 +166,5 @@ class Runner:
             {key: value for key, value in stored.metadata.items() if key in ("widgets", "language_info")}
         )
         run.made = {name: files[f"{question.assignment}/{name}"] for name in entry["made"]}
-        run.record = record
+        run.is_reused = True
         return True

@@ -11,10 +11,8 @@ from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
-from papermill.parameterize import parameterize_notebook
-from papermill.translators import translate_parameters
 
-from ..protocol import KEY
+from ..protocol import KEY, results_of
 from .catalogue import Question
 from .parameters import declared, portable
 from .record import Record
@@ -42,12 +40,19 @@ def prepared(question: Question, values: dict[str, Any]) -> NotebookNode:
     if not values and any(INJECTED in tags_of(cell) for cell in notebook.cells):
         log.warning("%s runs with its defaults, not an earlier run's %s cell.", question.name, INJECTED)
     notebook.cells = [cell for cell in notebook.cells if INJECTED not in tags_of(cell)]
-    if not values:
-        return notebook
-    values = {name: str(value) if isinstance(value, Path) else value for name, value in values.items()}
-    notebook = parameterize_notebook(notebook, values, kernel_name="python3", language="python")
-    next(cell for cell in notebook.cells if INJECTED in tags_of(cell)).id = INJECTED  # not a random one
+    if values:
+        place = next(index for index, cell in enumerate(notebook.cells) if "parameters" in tags_of(cell))
+        cell = nbformat.v4.new_code_cell(assignments(values), id=INJECTED, metadata={"tags": [INJECTED]})
+        notebook.cells.insert(place + 1, cell)
     return notebook
+
+
+def assignments(values: dict[str, Any]) -> str:
+    """The injected cell, as papermill writes it."""
+    from papermill.translators import translate_parameters  # slow to import
+
+    texts = {name: str(value) if isinstance(value, Path) else value for name, value in values.items()}
+    return translate_parameters("python3", "python", texts)
 
 
 def notebook_bytes(notebook: NotebookNode) -> bytes:
@@ -73,6 +78,8 @@ class Run:
     notebook: NotebookNode
     made: dict[str, bytes] = field(default_factory=dict)  # by their names in the assignment's output folder
     record: Record = field(default_factory=Record)
+    mark: str | None = None  # the hash of its inputs, if they are all known
+    is_reused: bool = False
 
     @cached_property
     def shareable(self) -> NotebookNode:
@@ -80,7 +87,7 @@ class Run:
         notebook = copy.deepcopy(self.notebook)
         for cell in notebook.cells:
             if INJECTED in tags_of(cell):
-                cell.source = translate_parameters("python3", "python", portable(self.values))
+                cell.source = assignments(portable(self.values))
         return notebook
 
     @property
@@ -99,11 +106,7 @@ class Run:
 
     @property
     def results(self) -> dict[str, Any]:
-        noted = notes_of(self.outputs, "results")
-        return {
-            "parameters": self.parameters,
-            **{name: n for results in noted for name, n in results.items()},
-        }
+        return {"parameters": self.parameters, **results_of(self.notebook)}
 
     def figures(self) -> dict[str, bytes]:
         files: dict[str, bytes] = {}

@@ -12,7 +12,7 @@ from typing import Any
 from .. import ReportError
 
 SETTINGS = "report.toml"
-CHOICES = {"paper": ("letter", "a4"), "code": ("appendix", "inline", "none")}
+CHOICES = {"paper": ("letter", "a4"), "code": ("appendix", "all", "inline", "none")}
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Settings:
     paper: str = "letter"
     code: str = "appendix"
     include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
 
     @property
     def full_title(self) -> str:
@@ -58,9 +59,9 @@ def checked(key: str, value: Any) -> Any:
     items = value if isinstance(value, list) else [value]
     if any(isinstance(item, dict | list | bool) for item in items):
         raise ValueError(f"{key} must be text in quotes, or a list of texts.")
-    if key == "include":
+    if key in ("include", "exclude"):
         if anchored := [item for item in items if not str(item) or Path(str(item)).expanduser().anchor]:
-            raise ValueError(f"include takes paths from the assignment's folder, not {anchored[0]!r}.")
+            raise ValueError(f"{key} takes paths from the assignment's folder, not {anchored[0]!r}.")
         return tuple(map(str, items))
     text = ", ".join(map(str, items))
     if key in CHOICES:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from os import stat  # bound here, before the recorder wraps it
+from pathlib import Path
 from stat import S_ISDIR
 from typing import Any
 
@@ -13,10 +13,10 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
-def stamp(path: str | os.PathLike) -> str | None:
-    """None if there is nothing. Size and times spare reading large data files; any write changes ctime."""
+def stamp(path: str | Path) -> str | None:
+    """None if there is nothing. Size and times spare reading large data files."""
     try:
-        status = stat(path)  # noqa: PTH116
+        status = os.stat(path)  # noqa: PTH116
     except (OSError, ValueError):
         return None
     if S_ISDIR(status.st_mode):
@@ -24,13 +24,13 @@ def stamp(path: str | os.PathLike) -> str | None:
     return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
-def names_in(folder: str) -> list[str]:
+def entries(folder: str | Path) -> list[Path]:
     try:
-        return sorted(name for name in os.listdir(folder) if name != "__pycache__")  # noqa: PTH208
+        return sorted(path for path in Path(folder).iterdir() if path.name != "__pycache__")
     except (OSError, ValueError):
         return []
 
 
 def listing(folder: str) -> str:
-    """Holds each entry's stamp, since os.scandir hands out sizes and times without a trace."""
-    return digest(stamp(folder), [(name, stamp(f"{folder}{os.sep}{name}")) for name in names_in(folder)])
+    """Holds each entry's stamp, since os.scandir hands out sizes and times without an event."""
+    return digest(stamp(folder), [(path.name, stamp(path)) for path in entries(folder)])

@@ -16,20 +16,13 @@ from ..pdf.literals import string
 from ..protocol import plain
 from . import appendix
 from .cells import place_of_code
-from .code_pages import source_file
-from .record import installation
+from .code_pages import code_lines
 from .runs import Run
 from .settings import Settings, assignment_settings, report_settings
-from .stamps import digest
 
 log = logging.getLogger("course-report")
 PARTS = Path(__file__).with_name("report.typ").read_text("utf-8")
 STATEMENTS = {"discussed_with": "Discussed with", "resources": "Resources used"}
-RERUN = (
-    "To repeat the run, follow the README in the assignment's zip. In short, with Python 3.11 to 3.14:"
-    "\n\n    pip install -c constraints.txt -e . && course-report build"
-)
-ABRIDGED = "The algorithms are printed without their supporting routines. The zip has the whole code."
 
 
 @dataclass
@@ -37,11 +30,6 @@ class Book:
     chapters: list[Chapter]
     title: str
     settings: Settings
-
-    def mark(self) -> str:
-        """Equal for two books only if their PDFs are."""
-        sources = [(chapter.markup, sorted(chapter.files.items())) for chapter in self.chapters]
-        return digest(installation(), self.title, self.settings, sources)
 
     def pdf(self) -> bytes:
         author, paper = self.settings.author, self.settings.paper
@@ -109,25 +97,33 @@ def results(runs: list[Run], combined: bool) -> list[Chapter]:
     ]
 
 
-def back(runs: list[Run], code: dict[Run, str]) -> list[Chapter]:
-    """The appendix. `code` holds the setting of that name for each run."""
-    with_code = [run for run in runs if code[run] != "none"]
-    algorithms = appendix.algorithms(with_code)
-    words = ["## How the results were made", appendix.provenance(runs), RERUN]
-    words += [ABRIDGED] if algorithms else []
-    opening = from_markdown("\n\n".join(words), "appendix", "appendix-opening")
-    sections = list(opening.sections)
-    if with_code:
-        sections.append(("appendix", "#show: code-columns"))
-        for title, listings in {
-            "The algorithms": algorithms,
-            "Other modules": appendix.own_modules(with_code),
-            "The experiments": appendix.experiments(code),
-        }.items():
-            if listings:
-                sections.append(("appendix", f"#heading(depth: 2)[{title}]"))
-                sections += [(f"{name}, code", source_file(name, source)) for name, source in listings]
-    return [Chapter(sections, PARTS + "#show: appendix\n", opening.files)]
+def back(runs: list[Run], combined: bool, command: str) -> Chapter:
+    """The appendix. Each question's code starts a page, and a file prints under the first that uses it."""
+    pages: list[tuple[str, str]] = []
+    printed: set[str] = set()
+    for run in runs:
+        settings = assignment_settings(run.question.path.parent)
+        listings = appendix.listings(run, settings)
+        earlier = [string(name) for name in listings if name in printed]
+        if len(earlier) == len(listings):
+            continue
+        title = f"Code for {settings.full_title if combined else ''} {run.question.label}"
+        page = [
+            f"#heading(depth: 2, outlined: {str(not combined).lower()}, {string(' '.join(title.split()))})"
+        ]
+        if earlier:
+            page.append(f"#printed-earlier({', '.join(earlier)})")
+        page += [
+            f"#file-heading({string(name)})\n{code_lines(source)}"
+            for name, source in listings.items()
+            if name not in printed
+        ]
+        printed.update(listings)
+        pages.append(
+            (f"{run.question.name}, code", ("#colbreak(weak: true)\n" if pages else "") + "\n".join(page))
+        )
+    closing = from_markdown(appendix.provenance(runs, command), "appendix", "provenance")
+    return Chapter(pages + closing.sections, PARTS + "#show: appendix\n", closing.files)
 
 
 class Typesetter:
@@ -146,31 +142,31 @@ class Typesetter:
             self.chapters[run] = self.exporter.chapter(notebook, question.name, question.path.parent, prefix)
         return self.chapters[run]
 
-    def book(self, runs: list[Run], settings: Settings, title: str, combined: bool) -> Book:
+    def book(self, runs: list[Run], settings: Settings, title: str, combined: bool, command: str) -> Book:
         chapters = [front(settings), *results(runs, combined), note(settings)]
         chapters.append(typst(f"#contents({str(combined).lower()})"))
-        code, offset = {}, f"#set heading(offset: {int(combined)})\n"
+        offset = f"#set heading(offset: {int(combined)})\n"
         for folder, group in by_assignment(runs).items():
             own = assignment_settings(folder)
             for run in group:
-                chapter, code[run] = self.chapter(run), own.code
+                chapter = self.chapter(run)
                 chapters.append(typst("#pagebreak(weak: true)"))
                 if combined and run is group[0]:
                     chapters += [typst(f"#assignment({string(own.full_title)})"), note(own)]
                 if "#heading(depth: 1)" not in chapter.markup:
                     chapters.append(typst(f"{offset}#so-far()#heading({string(run.question.path.stem)})"))
                 chapters.append(replace(chapter, preamble=offset + chapter.preamble))
-        return Book(chapters + back(runs, code), title, settings)
+        return Book([*chapters, back(runs, combined, command)], title, settings)
 
-    def assignment(self, runs: list[Run]) -> Book:
+    def assignment(self, runs: list[Run], command: str) -> Book:
         settings = assignment_settings(runs[0].question.path.parent)
-        return self.book(runs, settings, settings.full_title, combined=False)
+        return self.book(runs, settings, settings.full_title, combined=False, command=command)
 
-    def report(self, runs: list[Run], root: Path) -> Book:
+    def report(self, runs: list[Run], root: Path, command: str) -> Book:
         parts = [assignment_settings(folder) for folder in by_assignment(runs)]
         shared: dict[str, Any] = {key: gathered(key, parts) for key in STATEMENTS}
         for key in ("author", "student_id", "date", "paper"):
             if len(values := {getattr(part, key) for part in parts}) == 1:
                 shared[key] = values.pop()
         settings = replace(report_settings(root), **shared)
-        return self.book(runs, settings, settings.title, combined=True)
+        return self.book(runs, settings, settings.title, combined=True, command=command)

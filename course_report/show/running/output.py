@@ -12,4 +12,6 @@ def in_build() -> bool:
 
 def output_path(name: str) -> Path:
     """The place for a file that a notebook makes: its assignment's output folder, or notebook-output/."""
-    return Path(os.environ.get(OUTPUT_VARIABLE, "notebook-output")) / name
+    path = Path(os.environ.get(OUTPUT_VARIABLE, "notebook-output")) / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path

@@ -1,0 +1,74 @@
+"""Where a file goes in a hand-in, and the rules that keep one out. The appendix follows them too."""
+
+import os
+import posixpath
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
+
+from .privacy import is_credential
+from .runs import Run
+
+
+def tidy(paths: Iterable[str | Path]) -> list[Path]:
+    """Each once, without `..`. Links stay as they are named, unless a `..` follows one."""
+
+    def tidied(path: Path) -> Path:
+        short = Path(os.path.normpath(path))
+        return short if short == path or short.resolve() == path.resolve() else path.resolve()
+
+    return list(dict.fromkeys(tidied(Path(path)) for path in paths))
+
+
+def matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
+    """As a glob does. A folder stands for all below it."""
+    if not pattern or not parts:
+        return not pattern
+    if parts[0] == "..":  # no wildcard leads out of the folder
+        return pattern[0] == ".." and matches(parts[1:], pattern[1:])
+    if pattern[0] == "**":
+        return matches(parts, pattern[1:]) or matches(parts[1:], pattern)
+    return fnmatch(parts[0], pattern[0]) and matches(parts[1:], pattern[1:])
+
+
+def is_excluded(name: str, patterns: Iterable[str]) -> bool:
+    """`name` counts from the assignment's folder."""
+    return any(matches(PurePosixPath(name).parts, Path(pattern).parts) for pattern in patterns)
+
+
+class Places:
+    """A zip mirrors the project: the assignment is notebooks/NAME, and its neighbours keep their places."""
+
+    def __init__(self, runs: list[Run]) -> None:
+        self.folder, self.project = runs[0].question.path.parent, runs[0].question.project
+        found = tidy(folder for run in runs for folder in run.record.helpers)
+        # A `helpers` among the notebooks is a module like any other.
+        self.helpers = next((path for path in found if not path.is_relative_to(self.folder.parent)), None)
+        self.homes = {self.folder.parent: "notebooks", self.project: ""}
+        if self.helpers:
+            self.homes = {self.helpers: "helpers"} | self.homes
+
+    def name_of(self, path: Path) -> str | None:
+        for home, name in self.homes.items():
+            if path.is_relative_to(home):
+                return posixpath.join(name, *path.relative_to(home).parts)
+        return None
+
+    def from_assignment(self, name: str) -> str:
+        return posixpath.relpath(f"/{name}", f"/notebooks/{self.folder.name}")
+
+    def privacy(self, path: Path) -> str | None:
+        """Why it is private, by any part of its path or of the one that it links to."""
+        parts = [
+            part
+            for form in (path, path.resolve())
+            for part in (form.relative_to(self.nearest_home(form)).parts)
+        ]
+        if any(part.startswith(".") for part in parts):
+            return "hidden"
+        return "named like a credential" if any(map(is_credential, parts)) else None
+
+    def nearest_home(self, path: Path) -> Path:
+        """The folders above the project, and the assignment's own name, say nothing of a file."""
+        homes = [self.folder, *self.homes, *self.project.parents, Path(path.anchor)]
+        return next(home for home in homes if path.is_relative_to(home))
