@@ -54,3 +54,10 @@ def is_out_of_date(cell: Mapping[str, Any]) -> bool:
     now = {"magic": " ".join(first.split()), "source": body.strip()}
     notes = (output.get("metadata", {}).get(KEY, {}) for output in cell.get("outputs", []))
     return any(note[key] != now[key] for note in notes for key in now.keys() & note.keys())
+
+
+def results_of(notebook: Mapping[str, Any]) -> dict[str, Any]:
+    """The headline numbers of an executed notebook."""
+    outputs = (output for cell in notebook["cells"] for output in cell.get("outputs", []))
+    notes = (output.get("metadata", {}).get(KEY, {}) for output in outputs)
+    return {name: value for note in notes for name, value in note.get("results", {}).items()}

@@ -3,9 +3,8 @@
 import json
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .catalogue import Question, Selection
 from .handin import handin_zip, summary
@@ -16,9 +15,7 @@ from .reuse import installation
 from .runs import Run
 from .settings import assignment_settings, report_settings
 from .stamps import digest, stamp
-
-if TYPE_CHECKING:
-    from .typesetting import Book, Typesetter
+from .typesetting import Book, Typesetter
 
 
 @dataclass
@@ -70,13 +67,7 @@ def planned(selection: Selection, folder: OutputFolder) -> list[Document]:
 
 class Press:
     def __init__(self, folder: OutputFolder, pool: ThreadPoolExecutor) -> None:
-        self.folder, self.pool = folder, pool
-
-    @cached_property
-    def typesetter(self) -> "Typesetter":
-        from .typesetting import Typesetter  # slow to import, and an unchanged PDF needs none
-
-        return Typesetter()
+        self.folder, self.pool, self.typesetter = folder, pool, Typesetter()
 
     def start(self, document: Document, runs: list[Run]) -> Future[list[str]]:
         """Gives what there is to say of the zip."""
@@ -99,7 +90,7 @@ class Press:
             images = {str(path): stamp(path) for chapter in pdf.chapters for path in chapter.images}
         return self.pool.submit(self.stage, document, runs, pdf, mark=mark, shows=shows, images=images)
 
-    def stage(self, document: Document, runs: list[Run], pdf: "bytes | Book", **notes: Any) -> list[str]:
+    def stage(self, document: Document, runs: list[Run], pdf: bytes | Book, **notes: Any) -> list[str]:
         content = pdf if isinstance(pdf, bytes) else pdf.pdf()
         files, remarks = {document.files[0]: content}, []
         if document.has_zip:

@@ -101,7 +101,7 @@ class Kernel:
                 if kernel.process and kernel.family:
                     family = descendants(kernel.family)  # afterwards, they are nobody's
                     if kernel.process.poll() is None:
-                        await self._async_request_shutdown()
+                        await self.request_shutdown()
                         with suppress(subprocess.TimeoutExpired):
                             kernel.process.wait(EXIT_SECONDS)
                     kernel.lingered = kernel.process.poll() is None

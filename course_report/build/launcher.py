@@ -54,6 +54,10 @@ def main() -> None:
     class Kernel(IPythonKernel):
         shell_class = Shell
 
+        async def shutdown_request(self, *_: object, **__: object) -> None:
+            """ipykernel's own spends up to 15 s on child processes, which the build ends anyway."""
+            app.io_loop.add_callback(app.io_loop.stop)
+
     app = IPKernelApp.instance(kernel_class=Kernel)
     # A failure quotes the kernel's last words, and its routine warnings would pass for the cause.
     app.initialize([*sys.argv[1:], "--HistoryManager.enabled=False", "--log-level=ERROR"])
@@ -63,3 +67,6 @@ def main() -> None:
     app.kernel.shell.events.register("post_run_cell", recorder.look_at_modules)
     sys.addaudithook(recorder.hear)
     app.start()
+    # While this thread runs, it can wait for output that ipykernel has stopped sending.
+    app.kernel.control_thread.stop()
+    app.kernel.control_thread.join()

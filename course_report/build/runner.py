@@ -16,6 +16,7 @@ from .. import ReportError
 from ..protocol import KEY
 from . import failures
 from .catalogue import Question, Selection, source_files
+from .kernels import Kernel
 from .output_folder import OutputFolder, checksum_of
 from .paths import is_housekeeping
 from .privacy import Shortener
@@ -33,7 +34,7 @@ class Runner:
     def __init__(self, values: dict[Question, dict[str, Any]], folder: OutputFolder, reuse: bool) -> None:
         self.values, self.folder, self.reuse = values, folder, reuse
         self.done: dict[Question, Run] = {}
-        self.kernels: list[Any] = []
+        self.kernels: list[Kernel] = []
         self.stopped = False
         self.outputs = {folder.path / name for name in folder.written()}
 
@@ -129,8 +130,6 @@ class Runner:
 
     def execute(self, run: Run, given: dict[str, bytes]) -> None:
         """Each notebook gets a private output folder, holding only the files `given`."""
-        from .kernels import Kernel  # slow to import, and a build that reuses every run needs none
-
         question = run.question
         kernel = Kernel(self.folder.scratch / question.name)
         self.kernels.append(kernel)

@@ -11,6 +11,7 @@ from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
+from papermill.translators import translate_parameters
 
 from ..protocol import KEY, results_of
 from .catalogue import Question
@@ -49,8 +50,6 @@ def prepared(question: Question, values: dict[str, Any]) -> NotebookNode:
 
 def assignments(values: dict[str, Any]) -> str:
     """The injected cell, as papermill writes it."""
-    from papermill.translators import translate_parameters  # slow to import
-
     texts = {name: str(value) if isinstance(value, Path) else value for name, value in values.items()}
     return translate_parameters("python3", "python", texts)
 
