@@ -9,7 +9,7 @@ SPELLINGS = {"lamda": "lam", "lunate epsilon symbol": "eps", "script small l": "
 ACCENTS = {"^": "hat", "¯": "bar", "~": "tilde"}
 CLOSERS = {"(": ")", "[": "]", "{": "}", "|(": "|)", "‖(": "‖)"}
 FUNCTIONS = {"exp", "det", "tr", "diag", "tanh", "max", "min"}
-ENDS = {*CLOSERS.values(), "+", "−", ",", "⊙", "=", "≤", "≥", "<", ">", "≠", "→", "words", None}
+ENDS = {*CLOSERS.values(), "+", "−", ",", "⊙", "=", "≤", "≥", "<", ">", "≠", "→", "⇔", "words", None}
 
 
 def tokens(node):

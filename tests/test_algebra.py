@@ -1,19 +1,15 @@
-"""What an author meets: the three outcomes, the messages, and running cells again."""
+"""What an author meets: the outcomes, the messages, and what a mark rests on."""
 
-import ast
+import os
 import re
 import subprocess
 import sys
-from contextlib import suppress
-from random import Random
-from types import SimpleNamespace
 
 import pytest
-from algebra_corpus import SOURCES, TEXTBOOK, cells
+from algebra_homework import HOMEWORK
 from support import ROOT
 
 from course_report.derive import Algebra, CheckFailed, FalseStep, Refused, Undecided, verdict
-from course_report.derive.deadline import within
 from course_report.show import text
 
 
@@ -34,6 +30,7 @@ def algebra(outputs):
     algebra.declare("p q", "d", kind="positive, sums to one")
     algebra.declare("f g", kind="function")
     algebra.declare("r lam", kind="positive")
+    algebra.declare("Y Z", kind="random")
     algebra.declare("s", kind="sign")
     algebra.declare("m", kind="count")
     algebra.declare("phi", given="0 < phi < 1")
@@ -79,8 +76,8 @@ def derive(algebra, chain, **options):
         "Sum(r * (y[i] + J + dot(u, v)) ** 40, i) + sqnorm(v); >= sqnorm(v)",
         "a; > c | a > b, b >= c",
         "trace(S); > 0",
-        "diff(C * z + b + eta0, z); C",
-        "hessian(Sum((dot(w, x[i]) - Y[i]) ** 2, i), w); 2 * Sum(x[i] @ x[i].T, i)",
+        "diff(C * z + r, z); C",
+        "hessian(Sum((dot(w, x[i]) - T[i]) ** 2, i), w); 2 * Sum(x[i] @ x[i].T, i)",
         "X.T @ X @ inv(X.T @ X) @ w; w",
     ],
 )
@@ -160,7 +157,7 @@ def test_undecided_suggests_an_assumption_that_settles_it(algebra):
     derive(algebra, "log(a * b); log(a) + log(b) | " + re.search('given="(.*?)"', str(error.value))[1])
 
 
-def test_each_strength_has_its_mark_and_all_share_a_legend(algebra, outputs):
+def test_each_strength_has_its_mark_and_its_own_legend(algebra, outputs):
     derive(algebra, "a + a; 2 * a", lead="So", tag="1.1")
     derive(algebra, "inv(A @ B); inv(B) @ inv(A)")
     with pytest.raises(Undecided, match="sampled=True"):
@@ -170,7 +167,11 @@ def test_each_strength_has_its_mark_and_all_share_a_legend(algebra, outputs):
     assert proved.startswith("> **Answer.** So") and r"\checkmark" in proved and r"\tag{1.1}" in proved
     assert r"(\checkmark)" in tried and "d = 1, 2, 3, 5" in tried
     assert r"\bigcirc" in sampled and "checkmark" not in sampled
-    assert len({metadata["legend"] for _, metadata in outputs[::2]}) == 1
+    assert [metadata["legend"].split("$")[1::2] for _, metadata in outputs[::2]] == [
+        [r"\checkmark"],
+        [r"(\checkmark)"],
+        [r"\bigcirc"],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -183,16 +184,15 @@ def test_each_strength_has_its_mark_and_all_share_a_legend(algebra, outputs):
         ("2a; a + a", r"Write \*"),
         ("a = a; a", "line of its own"),
         ("a; >= b; <= c", "Split"),
-        ("grad(L, w); 0", "L was never defined"),
-        ("grad(-2 * L, w); 0", "L was never defined"),
-        ("grad(N, w); 0", "never defined"),
-        ("grad(JJ + lam * sqnorm(w), w); 2 * lam * w", "JJ was never defined"),
-        ("grad(J - lam * log(1 - P[i]), w); grad(J, w)", "P was never defined"),
-        ("diff(z**2 - ell, z); 2 * z", "ell was never defined"),
-        ("diff(h + z, h); 1", "h cannot change unless z does"),
+        ("grad(L, w); 0", "L would drop out"),
+        ("grad(-2 * L, w); 0", "L would drop out"),
+        ("grad(JJ + lam * sqnorm(w), w); 2 * lam * w", "JJ would drop out"),
+        ("grad(J - lam * log(1 - P[i]), w); grad(J, w)", "P would drop out"),
+        ("diff(z**2 - ell, z); 2 * z", "ell would drop out"),
+        ("diff(h * z, h); z", "h cannot change unless z does"),
         ("diff(e**z, z); e**z", "Write exp"),
-        ("grad(J, ww); 0", "does not contain ww"),
-        ("grad(J, x); 0", "does not contain x"),
+        ("grad(sqnorm(w), ww); 0", "does not contain ww"),
+        ("grad(dot(w, x[i]), x); 0", "does not contain x"),
         ("x[i][0]; 0", "from 1 to d"),
         ("diff(J, w[1]); 0", "numbered w"),
         ("Sum(y_i, i); N * y_i", r"y\[i\]"),
@@ -204,7 +204,7 @@ def test_each_strength_has_its_mark_and_all_share_a_legend(algebra, outputs):
         ("dot(a, b); a * b", "declare"),
         ("a @ b; b @ a", "declare"),
         ("w * v; v * w", "hadamard"),
-        ("w; dot(w, w)", "another line is"),
+        ("w; dot(w, w)", "must match"),
         ("A + 1; 1 + A", "identity"),
         ("A; >= 0", "ambiguous"),
         ("A[j]; w", "not clear"),
@@ -214,7 +214,12 @@ def test_each_strength_has_its_mark_and_all_share_a_legend(algebra, outputs):
         ("Sum(y[i], i, n); 0", "takes 2 arguments"),
         ("log(a, base=2); a", "plain arguments"),
         ("cos(a); a", 'kind="function"'),
-        ("a; a | a == 1", "not an inequality"),
+        ("a; a | a + 1", "not an inequality"),
+        ("a; a | a + b = 1", "left side"),
+        ("J; 0 | J = 0", "Only a variable"),
+        ("w; w | w = a", "not how w was declared"),
+        ("E(T); T", 'kind="random"'),
+        ("diff(E(Z**2), Z); 0", "not a variable"),
     ],
 )
 def test_a_slip_names_its_mend(chain, mend, algebra, outputs):
@@ -242,7 +247,7 @@ def test_inverses_are_tried_at_sizes_that_differ(outputs):
 
 def test_a_typo_within_a_definition_is_not_a_constant(algebra):
     algebra.define("R = JJ + sqnorm(w)")
-    with pytest.raises(Refused, match="JJ was never defined"):
+    with pytest.raises(Refused, match="JJ would drop out"):
         derive(algebra, "grad(R, w); 2 * w")
     algebra.declare("JJ")
     derive(algebra, "grad(R, w); 2 * w")
@@ -253,83 +258,148 @@ def test_an_activation_can_change_while_weights_decay(algebra):
     derive(algebra, "grad(sqnorm(a) + trace(A.T @ A), a); 2 * a")
 
 
-def test_an_endless_search_is_stopped():
-    def endless():
-        while True:
-            pass
-
-    assert within(0.01, endless) is None
-    assert within(10, lambda: 7) == 7
-
-
-@pytest.mark.slow
-def test_the_deadline_works_in_a_debugger():
-    program = "import sys; from course_report.derive.deadline import within; sys.settrace(lambda *_: None); "
-    program += "print(within(10, lambda: 7), within(0.01, lambda: sum(n for n in iter(int, 1))))"
-    assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, timeout=120).split() == [
-        b"7",
-        b"None",
-    ]
-
-
-@pytest.mark.parametrize("ending", [lambda: "a wrong result", lambda: 1 / 0])
-def test_nothing_is_believed_after_a_library_swallows_the_interruption(ending):
-    def careless():
-        with suppress(BaseException):
-            while True:
-                pass
-        return ending()
-
-    assert within(0.01, careless) is None
-
-
 @pytest.mark.parametrize("chain", ["9**9**9; 1", "1 / (1 + exp(1e9 * z)) + 1 / (1 + exp(z)); sigma(z)"])
 def test_huge_numbers_are_not_written_out(chain, algebra):
     with pytest.raises(FalseStep):
         derive(algebra, chain)
 
 
-def test_a_later_definition_does_not_reach_back_but_an_edit_does(outputs):
+@pytest.mark.parametrize(
+    "chain",
+    [
+        "(a + b + c + z + r) ** 60; (a**2 + 2 * a * (b + c + z + r) + (b + c + z + r) ** 2) ** 30",
+        "max(" * 40 + "a" + ", b)" * 40 + "; a",
+        "inv(inv(inv(A + B) + B @ A) + A.T) @ inv(S + A); A",
+    ],
+)
+def test_an_endless_search_is_stopped(chain, algebra):
+    with pytest.raises(CheckFailed):
+        derive(algebra, chain)
+
+
+def test_the_work_counted_is_the_same_in_every_process():
+    program = """if True:
+        from course_report.derive import Algebra, Undecided, verdict, work
+        def counted(units, task):
+            return work.within(units, lambda: (task(), print("left", work.remaining.get()))[0])
+        verdict.within = counted
+        algebra = Algebra(j="d")
+        algebra.declare("p q", "d", kind="positive, sums to one")
+        algebra.derive("Sum(p[j] * log(p[j] / q[j]), j) \\n >= 0")
+        algebra.derive("a * z + b = c * z \\n z = b / (c - a)")"""
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", program], cwd=ROOT, env=os.environ | {"PYTHONHASHSEED": seed}
+        )
+        for seed in "12"
+    )
+    assert first == second and first.count(b"left") > 4
+
+
+def test_a_verdict_follows_what_the_algebra_holds_now(outputs):
     algebra = Algebra()
-    algebra.define("J = a * z")
-    derive(algebra, "diff(J, z); a")
-    algebra.define("a = z**2")
-    derive(algebra, "diff(J, z); 3 * z**2")
-    derive(algebra, "diff(J, z); a")
-    algebra.define("J = 2 * a * z")
-    with pytest.raises(FalseStep):
-        derive(algebra, "diff(J, z); a")
+    derive(algebra, "diff(c * x, x); c")
+    derive(algebra, "u * v; v * u")
+    algebra.define("c = x ** 2")
+    algebra.declare("u v", "d", "d")
+    for chain in ("diff(c * x, x); c", "u * v; v * u"):
+        with pytest.raises(FalseStep):
+            derive(algebra, chain)
 
 
-def test_a_second_algebra_from_the_same_text_inherits_no_assumption(outputs):
-    names = {"Algebra": Algebra}
-    exec("algebra = Algebra()", names)
-    names["algebra"].declare("z", kind="positive")
-    exec("algebra = Algebra()", names)
-    with pytest.raises(FalseStep):
-        derive(names["algebra"], "abs(z); z")
-
-
-def test_a_loop_makes_a_new_algebra_each_time(outputs):
-    loop = "for kind in ('positive', 'real'):\n algebra = Algebra()\n"
-    loop += " if kind == 'positive': algebra.declare('z', kind=kind)\n derive(algebra, 'abs(z); z')"
-    with pytest.raises(FalseStep):
-        exec(loop, {"Algebra": Algebra, "derive": derive})
-    assert len(outputs) == 2
+def test_a_missing_definition_is_named():
+    with pytest.raises(FalseStep, match="no definition of J"):
+        derive(Algebra(), "J; a * a")
 
 
 @pytest.mark.parametrize(
-    "source", [s if s == next(iter(TEXTBOOK)) else pytest.param(s, marks=pytest.mark.slow) for s in SOURCES]
+    ("chain", "name", "shape"),
+    [
+        ("grad(w.T @ M @ w, w); (M + M.T) @ w", "M", ("d", "d")),
+        ("grad(w.T * M * w, w); (M + M.T) * w", "M", ("d", "d")),
+        ("2 * M @ w; M @ w + M @ w", "M", ("d", "d")),
+        ("(w - mu).T @ v; dot(w, v) - dot(mu, v)", "mu", ("d",)),
+        ("diff(z**2 + b, z); 2 * z", "b", ()),
+        ("grad(J + Sum(log(c[i]), i), w); grad(J, w)", "c", ()),
+    ],
 )
-def test_cells_run_again_in_any_order_with_the_same_output(source, outputs):
-    names = {"Algebra": Algebra, "show": SimpleNamespace(Algebra=Algebra)}
+def test_a_name_that_could_be_misread_is_refused_until_it_is_declared(chain, name, shape, algebra):
+    with pytest.raises(Refused) as error:
+        derive(algebra, chain)
+    assert "declare(" + ", ".join(f'"{word}"' for word in (name, *shape)) + ")" in str(error.value)
+    algebra.declare(name, *shape)
+    derive(algebra, chain)
 
-    def run(cell):
-        outputs.clear()
-        exec("\n".join(map(ast.unparse, cell)), names)
-        return list(outputs)
 
-    first = [(cell, run(cell)) for cell in cells(source)]
-    assert not any(r"\bigcirc}" in shown for _, found in first for shown, _ in found)
-    for cell, expected in [first[0], *first[::-1], *Random(0).sample(first, len(first))]:
-        assert run(cell) == expected
+@pytest.mark.parametrize(
+    ("chain", "condition"),
+    [
+        ("abs(r); r", r"r \gt 0"),
+        ("s**2; 1", r"s = \pm 1"),
+        ("phi**2; < phi", r"0 \lt \phi \lt 1"),
+        ("limit(exp(-c * r), c); 0", r"r \gt 0"),
+        ("diff(c * z, z); c", r"c \text{ constant}"),
+        ("E(c * Z); c * E(Z)", r"Z \text{ random, with finitely many outcomes};\ c \text{ constant}"),
+        ("M * w + M * v; M * (w + v)", r"M \in \mathbb{R}"),
+        ("a * z = b; z = b / a", r"a \ne 0"),
+        ("r * z = b; z = b / r", r"r \gt 0}"),
+    ],
+)
+def test_the_mark_shows_what_it_rests_on(chain, condition, algebra, outputs):
+    derive(algebra, chain)
+    assert rf"\text{{for }} {condition}" in outputs[0][0]
+
+
+def test_an_assumption_stays_beside_a_formula(algebra, outputs):
+    derive(algebra, "a + a; 2 * a; > 0 | a > 0")
+    assert r"\gt 0 \quad \text{if } a \gt 0" in outputs[0][0] and "for" not in outputs[0][0]
+
+
+def test_jupyter_shows_the_message_alone(algebra, shown):
+    with pytest.raises(CheckFailed) as error:
+        derive(algebra, "a; b")
+    assert "".join(error.value._render_traceback_()).endswith(str(error.value))
+
+
+@pytest.mark.parametrize("topic", HOMEWORK)
+def test_homework_holds_and_its_false_twins_do_not(topic, outputs):
+    setup, steps = HOMEWORK[topic]
+    exec(setup, names := {"Algebra": Algebra})
+    for chain, true, false in steps:
+        derive(names["a"], chain)
+        assert r"{\scriptstyle \checkmark}" in outputs[-2][0]
+        with pytest.raises((FalseStep, Undecided)):
+            derive(names["a"], false.join(chain.rsplit(true, 1)))
+
+
+@pytest.mark.parametrize(
+    "chain",
+    [
+        "z**2 = z; z = 1",
+        "z**2 = 4; z = 2",
+        "z = 1; z * a = a",
+        "exp(z) = a; z = log(a)",
+        "sqrt(z**2) = a; z**2 = a**2",
+        "A @ w = 0; w = 0",
+        "w = v; A @ w = A @ v",
+        "Sum(y[i], i) = 0; y[i] = 0",
+        "diff(Product(y[i], i), y[n]) = 0; Product(y[i], i) = 0",
+        "diff(z**m, z) = 0; m * z**m = 0",
+        "E(Z) = 0; Z = 0",
+        "E(Z * Y); E(Z) * E(Y)",
+        "E(Z); >= 0 | Y > 0",
+        "E(a); a | a = Z",
+        "diff(a**2, a); 0 | a = 3",
+        "diff(a * z, z); 2 * z | a = z",
+        "F(Y); Y * E(Z)",
+        "G(a); z**2 + a",
+        "diff(G(a), h); 1",
+        "D(a); 2 * a",
+    ],
+)
+def test_the_newer_forms_give_no_mark_to_a_trap(chain, algebra, outputs):
+    algebra.define("F(c) = E(c * Z)", "G(z) = h + z", "D(z) = diff(a * z, a)")
+    outputs.clear()
+    with pytest.raises(CheckFailed):
+        derive(algebra, chain, sampled=True)
+    assert not outputs

@@ -71,7 +71,7 @@ def test_no_false_mutant_passes(source, shown, monkeypatch, record_property):
     monkeypatch.setattr(verdict.Step, "descend", lambda step: None)  # it can only turn undecided into false
     outcomes = Counter()
     for call in (call for call in calls(source) if call.method == "derive"):
-        scope, lines = call.algebra.scope(), parsing.chain(*call.arguments)
+        scope, lines = call.algebra.scope, parsing.chain(*call.arguments)
         given = parsing.assumptions(call.options.get("given", ""))
         for first, second in pairwise(lines):
             assert set(oracle_on(first, second, scope, given)) == {True}, ast.unparse(second.formula)

@@ -44,12 +44,14 @@ def test_each_derivation_reads_back_as_it_was_written(source, shown, record_prop
         getattr(call.algebra, call.method)(*unexplained, **call.options)
         texs.append(shown[0]["text/markdown"].strip("$"))
     for call, tree in zip(made, parsed(texs), strict=True):
-        scope = call.algebra.scope()
+        scope = call.algebra.scope
         reader = reader_of(tree, scope)
         if call.method == "define":
             chains = [[parsing.Line("=", side) for side in parsing.definition(d)] for d in call.arguments]
         else:
             chains = [parsing.chain(*call.arguments), *parsing.assumptions(call.options.get("given", ""))]
+            if chains[0][0].left:
+                chains[:1] = [[parsing.Line("=", line.left), line] for line in chains[0]]
         reader.symbols[:] = re.split(r" (?:\( )?[✓◯]", " ".join(reader.symbols))[0].split()
         for chain in chains:
             for n, line in enumerate(chain):
@@ -59,13 +61,14 @@ def test_each_derivation_reads_back_as_it_was_written(source, shown, record_prop
             if reader.take("words") and reader.symbols[1:2] in ([], ["words"], [","]):  # for all i, j
                 reader.symbols[:] = reader.symbols[[*reader.symbols, "words"].index("words") + 1 :]
             reader.take(",")
+            reader.take("⇔")
         assert not reader.symbols
     record_property("formulas", count)
     print(source, count)
 
 
 def test_random_formulas_read_back_as_they_were_written():
-    scope, random = names().scope(), Random(0)
+    scope, random = names().scope, Random(0)
     written = [parsing.formula(formula(random, 3, random.choice("SSVM"))) for _ in range(200)]
     trees = parsed([Notation(scope.ranges).tex(node) for node in written])
     for node, tree in zip(written, trees, strict=True):

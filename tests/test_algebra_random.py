@@ -8,10 +8,11 @@ from algebra_formulas import RULES, formula, names
 from algebra_oracle import Oracle, mp, opinions
 
 from course_report.derive import Refused, parsing, terms
-from course_report.derive.deadline import within
-from course_report.derive.evaluation import Evaluation, Undefined
+from course_report.derive.evaluation import Evaluation
 from course_report.derive.meaning import Meaning
+from course_report.derive.outcomes import Undefined
 from course_report.derive.proving import Prover
+from course_report.derive.work import within
 
 SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 4))]
 COUNT = 30
@@ -33,14 +34,14 @@ def value_at(oracle, term):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_meaning_and_normal_form_keep_the_value(seed):
-    scope, random, compared = names().scope(), Random(seed), 0
+    scope, random, compared = names().scope, Random(seed), 0
     for _ in range(COUNT * (3 if seed else 1)):
         text = formula(random, random.choice([2, 3])).replace("f(", "exp(")
         oracle = Oracle(scope, random.random())
         try:
             term = Meaning(scope).of(parsing.formula(text)).number()
             expected, found = oracle.of(parsing.formula(text), oracle.free).item(), value_at(oracle, term)
-            normal = within(0.2, lambda: Prover(scope, {}, []).normal.of(term))  # noqa: B023
+            normal = within(15_000, lambda: Prover(scope, {}, []).normal.of(term))  # noqa: B023
             values = [found, value_at(oracle, term if normal is None else normal)]
         except (Refused, Undefined, ZeroDivisionError):
             continue
@@ -52,7 +53,7 @@ def test_meaning_and_normal_form_keep_the_value(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_proved_inequality_is_true(seed):
     """The prover alone, without the search for a counterexample that would hide its mistakes."""
-    scope, random, proved = names().scope(), Random(seed), 0
+    scope, random, proved = names().scope, Random(seed), 0
     for _ in range(COUNT * (3 if seed else 1)):
         left, right = (
             parsing.formula(formula(random, depth, rules=SIGNS)) for depth in (2, random.randrange(3))
@@ -62,7 +63,7 @@ def test_a_proved_inequality_is_true(seed):
             gap = Meaning(scope).of(left).number() - Meaning(scope).of(right).number()
         except Refused:
             continue
-        if within(0.05, lambda: Prover(scope, {}, []).is_positive(gap, relation == ">")):  # noqa: B023
+        if within(4_000, lambda: Prover(scope, {}, []).is_positive(gap, relation == ">")):  # noqa: B023
             assert all(opinions(scope, left, relation, right, points=20)), (gap, relation)
             proved += 1
     assert proved

@@ -11,6 +11,10 @@ from . import terms as t
 from .outcomes import Refused, Undecided
 from .scope import Scope
 from .terms import Expr
+from .work import spend
+
+IN_SYMPY = {t.Exp: sp.exp, t.Log: sp.log, t.Abs: sp.Abs, t.Power: sp.Pow}
+LONGEST_LIMIT = 60  # parts of a term, since sympy's own work cannot be counted
 
 
 def delta(first: Expr, second: Expr) -> Expr:
@@ -23,6 +27,13 @@ def delta(first: Expr, second: Expr) -> Expr:
     return t.Delta(*t.ordered([first, second]))
 
 
+@cache
+def partial_derivatives(operation: Expr, count: int) -> tuple[tuple[Expr, ...], dict[Expr, Expr]]:
+    slots = sp.symbols(f"slot:{count}")
+    whole = IN_SYMPY.get(operation, operation)(*slots)
+    return slots, {slot: sp.diff(whole, slot).replace(sp.exp, t.Exp) for slot in slots}
+
+
 def derivative(value: Expr, by: Expr, symmetric: bool, fresh: Callable[[str], t.Index]) -> Expr:
     """A symmetric matrix gets the symmetric gradient G for which df = trace(G dS), as in the textbooks."""
 
@@ -30,6 +41,7 @@ def derivative(value: Expr, by: Expr, symmetric: bool, fresh: Callable[[str], t.
     def d(part: Expr) -> Expr:
         if by.name not in t.names(part):
             return sp.S.Zero
+        spend(10 * len(part.args))
         first, *rest = part.args
         match part:
             case t.Entry() if len(part.indices) == len(by.indices):
@@ -40,18 +52,12 @@ def derivative(value: Expr, by: Expr, symmetric: bool, fresh: Callable[[str], t.
                 return (same + sp.Mul(*map(delta, part.indices, [*labels, column, row]))) / 2
             case t.Entry():
                 return sp.S.Zero
-            case sp.Add():
-                return sp.Add(*map(d, part.args))
-            case sp.Mul():
-                return d(first) * sp.Mul(*rest) + first * d(sp.Mul(*rest))
-            case sp.Pow() | t.Power():
-                exponent = rest[0]
-                by_base = exponent * t.power(first, exponent - 1) * d(first)
-                return by_base + part * t.Log(first) * d(exponent)
-            case t.Exp():
-                return part * d(first)
-            case t.Log():
-                return d(first) / first
+            case sp.Add() | sp.Mul() | t.Exp() | t.Log():
+                slots, slopes = partial_derivatives(part.func, len(part.args))
+                values = dict(zip(slots, part.args, strict=True))
+                return sp.Add(*(slopes[slot].xreplace(values) * d(x) for slot, x in values.items()))
+            case sp.Pow() | t.Power():  # sympy's rule divides by the base, which may be 0
+                return rest[0] * t.power(first, rest[0] - 1) * d(first) + part * t.Log(first) * d(rest[0])
             case t.Abs():
                 return first / part * d(first)
             case t.Total():
@@ -86,7 +92,6 @@ def limit(value: Expr, variable: Expr, scope: Scope) -> Expr:
         with suppress(Undecided):
             return value.func(*(limit(part, variable, scope) for part in value.args))
     symbols = {variable: sp.Dummy(positive=True)}
-    functions = {t.Exp: sp.exp, t.Log: sp.log, t.Abs: sp.Abs, t.Power: sp.Pow}
     failure = Undecided(
         f"Undecided: no finite limit in {variable.name} was found. "
         'If it depends on the sign of a name, declare that name with kind="positive".'
@@ -95,8 +100,8 @@ def limit(value: Expr, variable: Expr, scope: Scope) -> Expr:
     def for_sympy(part: Expr) -> Expr:
         if part.is_Number or part == sp.pi:
             return part
-        if type(part) in functions or part.is_Add or part.is_Mul or part.is_Pow:
-            return functions.get(type(part), part.func)(*map(for_sympy, part.args))
+        if type(part) in IN_SYMPY or part.is_Add or part.is_Mul or part.is_Pow:
+            return IN_SYMPY.get(type(part), part.func)(*map(for_sympy, part.args))
         if part != variable and variable.name in t.names(part):
             raise failure
         positive = isinstance(part, t.Size) or (
@@ -105,6 +110,10 @@ def limit(value: Expr, variable: Expr, scope: Scope) -> Expr:
         return symbols.setdefault(part, sp.Dummy(real=True, positive=positive or None))
 
     written = for_sympy(value)
+    if t.length(written) > LONGEST_LIMIT or any(
+        abs(p.exp) > 8 for p in written.atoms(sp.Pow) if p.base.is_Add and p.exp.is_Number
+    ):
+        raise failure
     # sympy takes a coefficient that might be 0 to be something else, so each must have a known sign.
     growing = symbols[variable]
     for part in sp.preorder_traversal(written):
@@ -127,6 +136,6 @@ def limit(value: Expr, variable: Expr, scope: Scope) -> Expr:
     if not (found.is_real and found.is_finite) or found.has(sp.Limit, sp.AccumBounds, sp.sign):
         raise failure
     found = found.xreplace({symbol: part for part, symbol in symbols.items()} | {sp.E: t.Exp(sp.S.One)})
-    for ours, theirs in list(functions.items())[:3]:
+    for ours, theirs in list(IN_SYMPY.items())[:3]:
         found = found.replace(theirs, ours)
     return found.replace(sp.Pow, t.power)

@@ -4,65 +4,81 @@ import ast
 import operator
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 from itertools import pairwise
 
 from . import tensors
 from . import terms as t
-from .deadline import within
+from .equations import Equivalence
 from .meaning import Meaning
+from .names import Notes
 from .notation import pieces, symbol
 from .outcomes import Holds, Refused, Undecided
-from .parsing import Line, free_letters
-from .scope import Scope
+from .parsing import Line, assumptions, free_letters
+from .scope import CHANCE, Scope, defined
+from .tensors import Tensor, for_any_outcome, fresh
 from .terms import Fact
-from .verdict import SECONDS, Step
+from .verdict import WORK, Step
+from .work import within
 
 
-def check(lines: list[Line], given: list[list[Line]], scope: Scope, may_sample: bool) -> Holds:
-    """The weakest verdict on any step."""
-    steps = within(SECONDS * len(lines), lambda: steps_of(lines, given, scope))
+def check(lines: list[Line], given: list[list[Line]], scope: Scope, may_sample: bool) -> tuple[Holds, Notes]:
+    """The weakest verdict on any step, and what the verdicts rest on."""
+    meaning = with_values(scope, [chain for chain in given if chain[1].relation == "="])
+    bounds = [chain for chain in given if chain[1].relation != "="]
+    steps = within(WORK * len(lines), lambda: list(steps_of(lines, bounds, meaning)))
     if steps is None:
         raise Undecided("Undecided: these formulas are too large to write out. Derive their parts in turn.")
-    return min((step.verdict(may_sample) for step in steps), key=lambda holds: holds.strength)
+    holds = min((step.verdict(may_sample) for step in steps), key=lambda holds: holds.strength)
+    meaning.notes.bounds += [assumptions(text)[0] for step in steps for text in step.provisos()]
+    return holds, meaning.notes
 
 
-def steps_of(lines: list[Line], given: list[list[Line]], scope: Scope) -> list[Step]:
-    meaning = Meaning(scope)
-    values, ends = [], []
+def with_values(scope: Scope, equations: list[list[Line]]) -> Meaning:
+    """A value is a definition for one chain, which is put in after each derivative is taken."""
+    values = [defined(left.formula, right.formula) for left, right in equations]
+    taken = [*scope.ranges, *(definition.name for definition in scope.definitions)]
+    for value in values:
+        if value.arguments or value.name in taken or (value.name in scope.sizes and not value.parameters):
+            raise Refused(f"Only a variable can be given a value, and once. {value.name} cannot.")
+        taken.append(value.name)
+    scope = replace(scope, definitions=scope.definitions + values)
+    return Meaning(scope, given=frozenset(value.name for value in values))
+
+
+def steps_of(lines: list[Line], given: list[list[Line]], meaning: Meaning) -> Iterator[Step]:
+    scope, notes, sides, ends = meaning.scope, meaning.notes, [], []
     for line in lines:
-        values.append(meaning.of(line.formula))
-        ends.append(len(meaning.notes.domain))
-    shape = next((value for value in values if value.sizes), values[0])
-    row = t.Index(f"{shape.rows}:.row") if shape.rows else None
-    column = t.Index(f"{shape.columns}:.column") if shape.columns else None
-    for line, value in zip(lines, values, strict=True):
+        sides.append([(node, meaning.of(node)) for node in (line.left, line.formula) if node])
+        ends.append(len(notes.domain))
+    shape = common_shape([side for line in sides for side in line])
+    if len(shape.sizes) == 2 and any(line.relation != "=" for line in lines):
+        raise Refused("An inequality of matrices is ambiguous. Compare entries, or v.T @ A @ v.")
+    row, column = t.Index(f"{shape.rows}:.row"), t.Index(f"{shape.columns}:.column")
+    gaps = [reduce(operator.sub, (value.at(row, column) for _, value in line)) for line in sides]
+    texts = [" = ".join(ast.unparse(node) for node, _ in line) for line in sides]
+    domain, fixed = list(notes.domain), free_letters(lines, scope.ranges)
+    facts = [fact for chain in given for fact in facts_of(chain, meaning, fixed)]
+    facts += declared_facts(scope, notes, {*notes.labels, *t.names(*gaps)})
+    insist_on_distinct_symbols(meaning)
+    for n, line in enumerate(lines[1:], 1):
+        kind, sign = (Equivalence, "⇔") if line.left else (Step, line.relation)
+        text, known, needs = f"{texts[n - 1]} {sign} {texts[n]}", ends[n - 1], domain[ends[n - 1] : ends[n]]
+        yield kind(
+            text, gaps[n - 1], line.relation, gaps[n], scope, notes.least, facts, domain[:known], needs
+        )
+
+
+def common_shape(sides: list[tuple[ast.expr, Tensor]]) -> Tensor:
+    """One of the values, whose shape all the others have unless they are 0."""
+    shape = max((value for _, value in sides), key=lambda value: bool(value.sizes))
+    for node, value in sides:
         if value.shape != shape.shape and (value.sizes or value.number() != 0):
             raise Refused(
-                f"`{ast.unparse(line.formula)}` is {value}, but another line is {shape}. "
+                f"`{ast.unparse(node)}` is {value}, but must match what is {shape}. "
                 'Check each .T, and declare each vector as declare("w", "d").'
             )
-        if line.relation != "=" and len(shape.sizes) == 2:
-            raise Refused("An inequality of matrices is ambiguous. Compare entries, or v.T @ A @ v.")
-    entries = [value.at(row, column) for value in values]
-    domain = list(meaning.notes.domain)
-    fixed = free_letters(lines, scope.ranges)
-    facts = [fact for chain in given for fact in facts_of(chain, meaning, fixed)]
-    facts += declared_facts(scope, t.names(*entries, *(fact.value for fact in domain + facts)))
-    insist_on_distinct_symbols(meaning)
-    return [
-        Step(
-            f"{ast.unparse(lines[n - 1].formula)} {lines[n].relation} {ast.unparse(lines[n].formula)}",
-            entries[n - 1],
-            lines[n].relation,
-            entries[n],
-            scope,
-            meaning.notes.least,
-            facts,
-            domain[: ends[n - 1]],
-            domain[ends[n - 1] : ends[n]],
-        )
-        for n in range(1, len(lines))
-    ]
+    return shape
 
 
 def insist_on_distinct_symbols(meaning: Meaning) -> None:
@@ -80,14 +96,21 @@ def insist_on_distinct_symbols(meaning: Meaning) -> None:
                 raise Refused(f"`{name}` prints as {stem}[{suffix}] does. Write that, or use another name.")
 
 
-def declared_facts(scope: Scope, names: set[str]) -> list[Fact]:
-    """Those that are linked to these names, directly or through another."""
+def declared_facts(scope: Scope, notes: Notes, names: set[str]) -> list[Fact]:
+    """The bounds that are linked to these names, directly or through another. Notes them, and the names."""
     chains = {id(chain): chain for declared in scope.declarations.values() for chain in declared.given}
-    waiting = [fact for chain in chains.values() for fact in facts_of(chain, Meaning(scope), set())]
+    waiting = [(chain, fact) for chain in chains.values() for fact in facts_of(chain, Meaning(scope), set())]
     found: list[Fact] = []
-    while linked := [fact for fact in waiting if t.names(fact.value) & names or not t.names(fact.value)]:
-        names = names | t.names(*(fact.value for fact in linked))
-        found, waiting = found + linked, [fact for fact in waiting if fact not in linked]
+    while linked := [
+        (c, fact) for c, fact in waiting if t.names(fact.value) & names or not t.names(fact.value)
+    ]:
+        names = names | t.names(*(fact.value for _, fact in linked))
+        notes.bounds += [chain for chain, _ in linked]
+        found, waiting = (
+            found + [fact for _, fact in linked],
+            [pair for pair in waiting if pair not in linked],
+        )
+    notes.declared = names - {CHANCE}
     return found
 
 
@@ -95,16 +118,13 @@ def facts_of(chain: list[Line], meaning: Meaning, fixed: set[str]) -> Iterator[F
     """An assumption holds for every value of each index that the chain does not fix."""
     ranges = meaning.scope.ranges
     letters = free_letters(chain, ranges)
-    meaning = replace(meaning, bound={i: tensors.fresh(ranges[i]) for i in sorted(letters - fixed)})
+    meaning = replace(meaning, bound={i: fresh(ranges[i]) for i in sorted(letters - fixed)})
     for first, second in pairwise(chain):
         gap = tensors.entrywise(operator.sub, meaning.of(first.formula), meaning.of(second.formula))
         if len(gap.sizes) == 2:
-            raise Refused(
-                'An inequality of matrices is ambiguous. Compare entries, or use "positive definite".'
-            )
+            raise Refused('Compare entries of a matrix, or declare it with kind="positive definite".')
         if second.relation == "!=" and gap.sizes:
-            yield Fact(tensors.sqnorm(gap).number(), ">")
+            yield Fact(for_any_outcome(tensors.sqnorm(gap)), ">")
         else:
-            yield Fact(
-                gap.any_entry() * (-1 if "<" in second.relation else 1), second.relation.replace("<", ">")
-            )
+            sign = -1 if "<" in second.relation else 1
+            yield Fact(sign * for_any_outcome(gap), second.relation.replace("<", ">"))

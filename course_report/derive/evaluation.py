@@ -8,20 +8,19 @@ from itertools import product
 from random import Random
 from typing import Any
 
+import numpy as np
 import sympy as sp
 from mpmath.ctx_iv import MPIntervalContext
 
 from . import terms as t
+from .outcomes import Undefined
 from .terms import Expr
+from .work import spend
 
 Place = dict[t.Index, int]
 iv = MPIntervalContext()
 iv.prec = 200
 LARGEST_EXPONENT = 1e40
-
-
-class Undefined(ArithmeticError):
-    pass
 
 
 class Evaluation:
@@ -48,6 +47,7 @@ class Evaluation:
 
     def of(self, value: Expr, at: Place) -> Any:
         key = value, tuple(at[index] for index in t.free(value))
+        spend(1)
         if key not in self.known:
             self.known[key] = self.computed(value, at)
         return self.known[key]
@@ -80,9 +80,8 @@ class Evaluation:
             case t.Grid():
                 body, row, column = value.args
                 span = range(1, self.size(row.size) + 1)
-                return self.eliminated(
-                    [[self.of(body, at | {row: i, column: j}) for j in span] for i in span]
-                )
+                cells = [[self.of(body, at | {row: i, column: j}) for j in span] for i in span]
+                return self.inverted(np.array(cells, dtype=object))
             case t.Det():
                 return self.of(value.args[0], at)[0]
             case t.Inverse():
@@ -92,31 +91,24 @@ class Evaluation:
         arguments = value.args[2:] if isinstance(value, t.Unknown) else value.args
         return self.function(value, [self.of(part, at) for part in arguments])
 
-    def eliminated(self, matrix: list[list[Any]]) -> tuple[Any, list[list[Any]] | None]:
-        """The determinant and the inverse, by Gauss-Jordan elimination."""
-        n, det = len(matrix), self.number(Fraction(1))
-        rows = [row + [self.number(Fraction(i == j)) for j in range(n)] for i, row in enumerate(matrix)]
-        for k in range(n):
-            pivot = next((i for i in range(k, n) if self.is_nonzero(rows[i][k])), None)
-            if pivot is None:  # what is left has a column that may be 0, so bound its determinant
-                return reduce(operator.mul, (self.spread(rows[k:], j) for j in range(k, n)), det), None
-            rows[k], rows[pivot] = rows[pivot], rows[k]
-            det *= rows[k][k] if pivot == k else -rows[k][k]
-            rows[k] = [x / rows[k][k] for x in rows[k]]
-            for i in set(range(n)) - {k}:
-                rows[i] = [x - rows[i][k] * y for x, y in zip(rows[i], rows[k], strict=True)]
-        return det, [row[n:] for row in rows]
-
-    def spread(self, rows: list[list[Any]], column: int) -> Any:
-        return sum(abs(row[column]) for row in rows) * iv.mpf([-1, 1])
+    def inverted(self, matrix: Any) -> tuple[Any, Any]:
+        """The determinant and any inverse, by Faddeev and LeVerrier's rule, which needs no pivots."""
+        n, coefficient, product = len(matrix), self.number(Fraction(1)), matrix * 0
+        for k in range(1, n + 1):
+            spend(n**3)
+            adjugate = product + np.diag([coefficient] * n)
+            product = matrix @ adjugate
+            coefficient = -product.trace() / k
+        return (-1) ** n * coefficient, adjugate / -coefficient if self.is_nonzero(coefficient) else None
 
     def number(self, value: Fraction) -> Any:
-        return iv.mpf(value.numerator) / value.denominator
+        return iv.mpf(value.numerator) / value.denominator if isinstance(value, Fraction) else value
 
     def is_nonzero(self, value: Any) -> bool:
         return 0 not in value
 
     def function(self, value: Expr, arguments: list[Any]) -> Any:
+        spend(3)
         x: Any = arguments[0] if arguments else None
         match value:
             case t.Index():
@@ -143,13 +135,11 @@ class Evaluation:
                     return exp(y * iv.log(x))
                 if x == 0 and y.a > 0:
                     return x
-            case t.Unknown():
-                total = iv.mpf(0)
-                for weight, rates in stand_in(value.name, len(arguments)):
-                    parts = zip(rates, value.args[1], arguments, strict=True)
-                    factors = (iv.mpf(rate) ** int(order) * exp(rate * z) for rate, order, z in parts)
-                    total += weight * reduce(operator.mul, factors)
-                return total
+            case t.Unknown() if all(z.delta < 1e-30 for z in arguments):
+                # A smooth function and its derivatives can have any values at finitely many points.
+                orders = ",".join("'" * order for order in value.args[1]).rstrip(",")
+                place = ", ".join(str(round(float(z.mid), 9) + 0) for z in arguments)
+                return self.number(self.entry(f"{value.name}{orders}({place})", ()))
         raise Undefined
 
 
@@ -165,10 +155,8 @@ class Exact(Evaluation):
         return value
 
     def is_nonzero(self, value: Any) -> bool:
+        spend((value.numerator.bit_length() // 500) ** 2)  # quotients are what makes numbers long
         return value != 0
-
-    def spread(self, rows: list[list[Any]], column: int) -> Any:
-        return 0
 
     def function(self, value: Expr, arguments: list[Any]) -> Any:
         name = value.args[:2] if isinstance(value, t.Unknown) else type(value) if arguments else value
@@ -180,15 +168,6 @@ def exp(x: Any) -> Any:
     if abs(x).b > LARGEST_EXPONENT:
         raise Undefined
     return iv.exp(x)
-
-
-def stand_in(name: str, count: int) -> list[tuple[int, list[float]]]:
-    """The weights and rates of a sum of exponentials that plays the part of an unknown function."""
-    random = Random(name)
-    return [
-        (weight * random.randint(1, 9), [side * random.randint(1, 8) / 8 for _ in range(count)])
-        for weight, side in ((1, 1), (-1, -1), (1, 0.5))
-    ]
 
 
 def is_surely_positive(constant: Expr) -> bool:

@@ -1,6 +1,7 @@
 """Gives a parsed formula its one meaning, for all sizes at once, or refuses it."""
 
 import ast
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
@@ -10,10 +11,9 @@ from sympy.core.symbol import Str
 
 from . import calculus, parsing, tensors
 from . import terms as t
-from .names import Names
-from .notation import LETTERS, pieces
+from .names import Names, Notes
 from .outcomes import Refused
-from .scope import DISCRETE
+from .scope import DISCRETE, Definition
 from .tensors import Tensor, entrywise, fresh, number
 from .terms import Expr, Fact
 
@@ -71,25 +71,24 @@ class Meaning(Names):
                     return self.named(whole.id, indices)
                 return self.part_of(self.of(whole), indices)
             case ast.Attribute(matrix):
-                return self.array(matrix).T
+                return self.array(self.of(matrix)).T
             case ast.UnaryOp(sign, operand):
                 return self.of(operand).map(lambda x: -x if isinstance(sign, ast.USub) else x)
-            case ast.BinOp(left, ast.MatMult(), right):
-                first, second = self.of(left), self.of(right)
-                if not first.sizes and not second.sizes:
-                    first, second = self.array(left), self.array(right)
-                return tensors.multiply(first, second)
             case ast.BinOp(left, sign, right):
                 return self.operation(sign, left, right)
         assert isinstance(node, ast.Call)
         return self.call(ast.unparse(node.func), node.args)
 
-    def array(self, node: ast.expr) -> Tensor:
-        """A bare number where a vector is expected is a name that was not declared."""
-        value = self.of(node)
-        return (
-            tensors.vector(value) if isinstance(node, ast.Name | ast.Subscript) and not value.sizes else value
-        )
+    def array(self, value: Tensor) -> Tensor:
+        """For a place where a reader would take a name for a vector or a matrix."""
+        if not value.sizes and (names := " ".join(sorted(self.undeclared(value)))):
+            mend = f'declare("{names}", "d") for a vector, declare("{names}", "d", "d") for a matrix'
+            raise Refused(f'Say what {names} is: {mend}, or declare("{names}") for a number.')
+        return value
+
+    def alike(self, *values: Tensor) -> list[Tensor]:
+        """Values that are combined entry by entry."""
+        return list(map(self.array, values) if any(value.sizes for value in values) else values)
 
     def index(self, node: ast.expr) -> Expr:
         if isinstance(node, ast.Name) and node.id in self.bound:
@@ -116,7 +115,8 @@ class Meaning(Names):
         )
 
     def require(self, value: Tensor, relation: str, text: str) -> Tensor:
-        self.notes.domain.append(Fact(value.any_entry(), relation, f"{text} {relation} 0"))
+        text = re.sub(r"\w+", lambda word: self.arguments.get(word[0], (None, word[0]))[1], text)
+        self.notes.domain.append(Fact(tensors.for_any_outcome(value), relation, f"{text} {relation} 0"))
         return value
 
     def within(self, node: ast.expr, relation: str) -> Tensor:
@@ -126,11 +126,15 @@ class Meaning(Names):
         first, second = self.of(left), self.of(right)
         match sign:
             case ast.Add():
-                return tensors.add(first, second)
+                return tensors.add(*self.alike(first, second))
             case ast.Sub():
-                return tensors.add(first, second.map(lambda x: -x))
+                return tensors.add(*self.alike(first, second.map(lambda x: -x)))
+            case ast.MatMult():
+                return tensors.multiply(self.array(first), self.array(second))
             case ast.Mult():
-                return tensors.multiply(first, second)
+                if bool(first.sizes) != bool(second.sizes):
+                    self.notes.numbers |= self.undeclared(second if first.sizes else first)
+                return tensors.multiply(first, self.array(second) if first.columns else second)
             case ast.Div():
                 divisor = self.require(second, "!=", ast.unparse(right)).number()
                 return first.map(lambda x: x / divisor)
@@ -151,6 +155,9 @@ class Meaning(Names):
     def call(self, function: str, arguments: list[ast.expr]) -> Tensor:
         first, last = arguments[0], ast.unparse(arguments[-1])
         unknown = function.replace("_prime", "")
+        for definition in self.scope.definitions:
+            if definition.name == unknown and definition.arguments:
+                return self.applied(definition, function.count("_prime"), arguments)
         if "function" in self.scope.kinds(unknown):
             if unknown != function and len(arguments) > 1:
                 raise Refused("A prime needs a function of one argument. Use diff.")
@@ -161,7 +168,7 @@ class Meaning(Names):
                 raise Refused(f"The index {last} is already in use here. Give the inner one another letter.")
             return self.over(function, first, last)
         if function in ON_EACH_ENTRY:
-            return entrywise(ON_EACH_ENTRY[function], *map(self.of, arguments))
+            return entrywise(ON_EACH_ENTRY[function], *self.alike(*map(self.of, arguments)))
         if function in ON_THE_WHOLE:
             return ON_THE_WHOLE[function](*map(self.of, arguments))
         match function:
@@ -179,11 +186,15 @@ class Meaning(Names):
             case "inv":
                 self.require(tensors.det(self.of(first)), "!=", f"det({last})")
                 return tensors.inverse(self.of(first))
+            case "E" | "Var" | "Cov" if len(arguments) == (2 if function == "Cov" else 1):
+                values = [self.random(argument) for argument in arguments]
+                return tensors.expectation(*values) if function == "E" else tensors.covariance(*values)
             case "limit":
                 if self.held:
                     raise Refused("A limit cannot stand inside a derivative by a defined name.")
-                variable = self.variable(arguments[1]).number()
-                return self.of(first).map(lambda x: calculus.limit(x, variable, self.scope))
+                variable, value = self.variable(arguments[1]).number(), self.of(first)
+                self.notes.constants |= self.undeclared(value) - {variable.name}
+                return value.map(lambda x: calculus.limit(x, variable, self.scope))
             case "diff" | "grad" | "jacobian":
                 return self.derivative(function, first, parsing.variables(arguments[1:]))
             case "hessian":
@@ -191,8 +202,37 @@ class Meaning(Names):
                 return self.derivative(function, first, parsing.variables(arguments[1:]) * 2)
         raise Refused(
             f'{function} is not a function. Write * for a product, or declare("{unknown}", kind="function"). '
-            f"The built-in ones are {', '.join(sorted(parsing.ARGUMENTS, key=str.lower))}."
+            f"The built-in ones are {', '.join(sorted(parsing.ARGUMENTS, key=str.lower))}, E, Var and Cov."
         )
+
+    def random(self, node: ast.expr) -> Tensor:
+        value = self.of(node)
+        names = self.undeclared(value)
+        if names and not any("random" in self.scope.kinds(name) for name in t.names(value.any_entry())):
+            raise Refused(
+                f'Nothing in {ast.unparse(node)} is random. Use declare("{min(names)}", kind="random").'
+            )
+        self.notes.constants |= names
+        return value
+
+    def applied(self, function: Definition, primes: int, arguments: list[ast.expr]) -> Tensor:
+        letters, values = (
+            function.arguments,
+            [(self.of(node), f"({ast.unparse(node)})") for node in arguments],
+        )
+        if function in self.inside or len(values) != len(letters) or (primes and len(letters) > 1):
+            raise Refused(f"{function.name} takes ({', '.join(letters)}), and may not call itself.")
+        inner = replace(self, bound={}, inside=(*self.inside, function))
+        result = replace(inner, arguments=self.arguments | dict(zip(letters, values, strict=True))).of(
+            function.formula
+        )
+        if primes:  # by a stand-in for the argument
+            z = t.entry(f"argument of {function.name}")
+            inner = replace(inner, notes=Notes(), arguments=self.arguments | {letters[0]: (number(z), "")})
+            slope = reduce(tensors.derivative, [number(z)] * primes, inner.of(function.formula))
+            self.notes.constants |= self.undeclared(result) - self.undeclared(values[0][0])
+            return slope.map(lambda x: x.xreplace({z: values[0][0].number()}))
+        return result
 
     def over(self, function: str, term: ast.expr, letter: str) -> Tensor:
         index = fresh(self.scope.ranges[letter])
@@ -202,9 +242,11 @@ class Meaning(Names):
         return body.map(lambda x: OVER_AN_INDEX[function](x, index))
 
     def variable(self, node: ast.expr) -> Tensor:
+        if self.arguments:
+            raise Refused("A function cannot hold a derivative or a limit. Write f'(z), or diff(f(z), z).")
         value = self.of(node)
         sample = value.any_entry()
-        if not isinstance(sample, t.Entry) or self.scope.kinds(sample.name) & DISCRETE:
+        if not isinstance(sample, t.Entry) or self.scope.kinds(sample.name) & {*DISCRETE, "random"}:
             raise Refused(f"{ast.unparse(node)} is not a variable that can change smoothly.")
         if "symmetric" in self.scope.kinds(sample.name) and len(value.sizes) < 2:
             raise Refused("An entry of a symmetric matrix cannot change alone. Use grad by the whole matrix.")
@@ -212,8 +254,8 @@ class Meaning(Names):
 
     def derivative(self, function: str, operand: ast.expr, by: list[ast.expr]) -> Tensor:
         roots = {ast.unparse(node).partition("[")[0] for node in by}
-        released = roots & {definition.name for definition in self.scope.definitions} - self.held
-        for name in released:
+        released = (roots & {d.name for d in self.scope.definitions} | self.given) - self.held
+        for name in sorted(released):
             first, *others = (d for d in self.scope.definitions if d.name == name)
             if others or any(isinstance(parameter, int) for parameter in first.parameters):
                 raise Refused(f"{name} is defined case by case, so it is not a variable.")
@@ -221,18 +263,35 @@ class Meaning(Names):
         start = len(self.notes.domain)
         result = inner.of(operand)
         whole = result.any_entry()
-        entries = whole.atoms(t.Entry)
-        present = {(part.name, len(part.indices)) for part in entries}
+        entries, constants = whole.atoms(t.Entry), inner.undeclared(result) - roots
+        self.notes.constants |= constants
         for node in by:
             variable = inner.variable(node)
             sample = variable.any_entry()
-            if (sample.name, len(sample.indices)) not in present:
-                self.insist_on_constant(operand, sample.name, ast.unparse(node), present)
-            lost = t.names(whole) - t.names(tensors.derivative(number(whole), number(sample)).number())
-            self.insist_on_known({name for name in lost - roots if not is_small_letter(name)})
-            if sample.name in released and set() < (inputs := self.inputs(sample)) <= t.names(whole):
+            slope = tensors.derivative(number(whole), number(sample))
+            if lost := " ".join(sorted(constants - t.names(slope.number()))):
+                raise Refused(
+                    f"{lost} would drop out of this derivative. Define what depends on {sample.name}, and "
+                    f'declare what is constant, as in declare("{lost}").'
+                )
+            # A derivative that is 0 because the variable is absent is nearly always a slip.
+            known = sample.name in self.scope.declarations and sample.name not in {
+                *t.names(whole),
+                *inner.held,
+            }
+            if (
+                entries
+                and not known
+                and (sample.name, len(sample.args)) not in {(e.name, len(e.args)) for e in entries}
+            ):
+                raise Refused(
+                    f"{ast.unparse(operand)} does not contain {ast.unparse(node)}. Check each name."
+                )
+            if sample.name in released - self.given and set() < (inputs := self.inputs(sample)) <= t.names(
+                whole
+            ):
                 raise Refused(f"{sample.name} cannot change unless {min(inputs)} does. Write only one.")
-            for other in (part for part in entries if part.name in inner.held - {sample.name}):
+            for other in (part for part in entries if part.name in inner.held - {sample.name} - self.given):
                 if sample.name in inner.inputs(other):
                     raise Refused(f"{other.name} depends on {sample.name}. Differentiate by only one.")
             if result.sizes and variable.sizes:
@@ -254,23 +313,3 @@ class Meaning(Names):
     def inputs(self, part: Expr) -> set[str]:
         """The names in the definition of this entry."""
         return t.names(replace(self, held=self.held - {part.name}).named(part.name, [*part.indices]).number())
-
-    def insist_on_constant(
-        self, operand: ast.expr, root: str, by: str, present: set[tuple[str, int]]
-    ) -> None:
-        """A derivative that is 0 because the variable is absent is nearly always a slip."""
-        written = {node.id for node in ast.walk(operand) if isinstance(node, ast.Name)}
-        found = {name for name, _ in present}
-        self.insist_on_known(written & ({*found, ast.unparse(operand)} - {root}))
-        if found and (root in found or root not in self.scope.declarations or root in self.held):
-            raise Refused(f"{ast.unparse(operand)} does not contain {by}. Check its name and subscripts.")
-
-    def insist_on_known(self, names: set[str]) -> None:
-        if missing := names - {*self.scope.declarations, *(d.name for d in self.scope.definitions)}:
-            raise Refused(f"{min(missing)} was never defined. Define it, or declare it if it is a constant.")
-
-
-def is_small_letter(name: str) -> bool:
-    """Such as b, c1 or lam, which is how a textbook writes a constant."""
-    stem = pieces(name)[0]
-    return stem.islower() and stem != "ell" and (len(stem) == 1 or stem in LETTERS)

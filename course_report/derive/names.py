@@ -10,8 +10,9 @@ from . import tensors
 from . import terms as t
 from .calculus import delta
 from .outcomes import Refused
+from .parsing import Line
 from .scope import Definition, Scope
-from .tensors import Tensor, fresh, number
+from .tensors import OUTCOME, Tensor, fresh, number
 from .terms import Expr, Fact
 
 DEEPEST_RECURSION, LAST_NUMERAL = 8, 100
@@ -24,6 +25,10 @@ class Notes:
     domain: list[Fact] = field(default_factory=list)
     least: dict[str, int] = field(default_factory=dict)  # x[i][3] needs a length of 3 or more
     labels: dict[str, set[tuple[Expr, ...]]] = field(default_factory=dict)  # the subscripts of each name
+    declared: set[str] = field(default_factory=set)  # the names whose kinds a proof may use
+    bounds: list[list[Line]] = field(default_factory=list)  # assumptions, other than those given to derive
+    constants: set[str] = field(default_factory=set)  # undeclared, and held constant
+    numbers: set[str] = field(default_factory=set)  # undeclared, and scaling a vector or a matrix
 
 
 @dataclass(frozen=True)
@@ -33,18 +38,31 @@ class Names(ABC):
     bound: dict[str, Expr] = field(default_factory=dict)
     inside: tuple[Definition, ...] = ()
     held: frozenset[str] = frozenset()  # defined names that a derivative treats as variables
+    given: frozenset[str] = frozenset()  # names with a value for this chain, which every derivative holds
+    arguments: dict[str, tuple[Tensor, str]] = field(default_factory=dict)  # of a function, and their text
 
     @abstractmethod
     def of(self, node: ast.expr) -> Tensor: ...
 
+    def undeclared(self, value: Tensor) -> set[str]:
+        return t.names(value.any_entry()) - {*self.scope.declarations, *self.held}
+
     def named(self, name: str, indices: list[Expr]) -> Tensor:
+        if name in self.arguments:
+            return self.part_of(self.arguments[name][0], indices)
         declared = self.scope.declared(name)
         uses = self.notes.labels.setdefault(name, set())
         if definitions := self.definitions_for(name, len(indices)):
+            if definitions[-1].arguments:
+                raise Refused(f"{name} is a function. Write {name}({', '.join(definitions[-1].arguments)}).")
             uses.add(tuple(indices))
-            value = self.expanded(definitions, indices)
+            value = (replace(self, arguments={}) if name in self.given else self).expanded(
+                definitions, indices
+            )
             if name not in self.held:
                 return value
+            if OUTCOME in t.free(value.any_entry()) or (self.arguments and name not in self.given):
+                raise Refused(f"{name} is random or stands in a function, so it is not a variable.")
             variable = tensors.from_entries(tuple(value.sizes), lambda *at: t.entry(name, *indices, *at))
             return variable if value.rows else variable.T
         if name == "delta" and len(indices) == 2 and name not in self.scope.declarations:
@@ -65,8 +83,18 @@ class Names(ABC):
         if "identity" in declared.kinds:
             whole = tensors.from_entries(declared.shape, delta)
         else:
-            whole = tensors.from_entries(declared.shape, lambda *at: t.entry(name, *labels, *at))
+            outcome = [OUTCOME] if "random" in declared.kinds else []
+            whole = tensors.from_entries(declared.shape, lambda *at: t.entry(name, *outcome, *labels, *at))
         return self.part_of(whole, indices[len(labels) :])
+
+    def as_declared(self, name: str, indices: list[Expr], value: Tensor) -> Tensor:
+        """A value has the shape of its name. 0 has any."""
+        shape = self.scope.declared(name).shape[self.picking(name, indices) :]
+        if shape and not value.sizes and value.number() == 0:
+            return tensors.from_entries(shape, lambda *_: sp.S.Zero)
+        if name in self.scope.declarations and tuple(value.sizes) != shape:
+            raise Refused(f"The value of {name} is {value}, which is not how {name} was declared.")
+        return value
 
     def picking(self, name: str, indices: list[Expr]) -> int:
         """How many of the last subscripts pick an entry or a row, as against a member of a family."""
@@ -134,6 +162,8 @@ class Names(ABC):
             ):
                 raise Refused(f"This subscript of {name} runs to {size}, not {index.size}.")
         value = replace(self, bound=bound, inside=(*self.inside, definition)).of(definition.formula)
+        if name in self.given:
+            value = self.as_declared(name, indices[: len(parameters)], value)
         return self.part_of(value, indices[len(parameters) :])
 
     def assembled(self, definitions: list[Definition], indices: list[Expr]) -> Tensor:

@@ -12,10 +12,11 @@ import sympy as sp
 
 from . import terms as t
 from .calculus import delta
-from .evaluation import Undefined
+from .outcomes import Undefined
 from .polynomials import factored, monomials
 from .scope import Scope
 from .terms import Expr, free, ordered, powers, put
+from .work import spend
 
 MOST_RENAMINGS, LONGEST_SHIFT = 120, 20
 
@@ -30,6 +31,7 @@ class Normal:
         return self.scope.kinds(value.name) if isinstance(value, t.Entry) else frozenset()
 
     def _of(self, value: Expr) -> Expr:
+        spend(3 + t.length(value) // 4)
         if value in (sp.nan, sp.zoo):
             raise Undefined
         if not value.args or isinstance(value, sp.Tuple):
@@ -236,8 +238,8 @@ class Normal:
                     return put(monomial / base, [k], [other]), others
         if size.is_Integer:
             return sum(put(monomial, [k], [sp.Integer(n + 1)]) for n in range(size)), others
-        if inside in (k, k**2):
-            return outside * size * (size + 1) * (sp.S.Half if inside == k else (2 * size + 1) / 6), others
+        if inside in (k, k**2, k**3):
+            return outside * sp.summation(inside, (k, 1, size)), others
         if (value := self.constraint(inside, k)) is not None:
             return outside * value, others
         divisors = [base for base, n in powers(outside) if isinstance(base, t.Total) and n < 0]
@@ -338,7 +340,8 @@ class Normal:
                 if not (self.positive(lead / core, True) or self.positive(-lead / core, True)):
                     continue
                 body, inner = t.opened(core, taken) if isinstance(core, t.Total) else (core, [])
-                for chosen in permutations(set(indices) - {k, near, far} - free(grid), len(inner)):
+                for chosen in permutations(ordered(set(indices) - {k, near, far} - free(grid)), len(inner)):
+                    spend(1)
                     if [index.size for index in chosen] != [index.size for index in inner] or core.has(
                         t.Delta
                     ):

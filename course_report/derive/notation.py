@@ -8,16 +8,14 @@ from itertools import groupby
 from sympy.printing.latex import greek_letters_set
 
 from .outcomes import Refused
-from .parsing import Line, digits, free_letters, subscripted, variables
+from .parsing import digits, subscripted, variables
 
 # How tightly each kind of expression binds. A PREFIX, such as Σ or log, reaches to the end of its product.
 SUM, PREFIX, PRODUCT, FRACTION, ATOM = range(5)
-ONE_LINE = 170  # characters of TeX that surely fit across a page
 CAPITALS = ("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega")
 GREEK = [*greek_letters_set - {"lamda", "omicron"}, *CAPITALS, "ell", "varepsilon", "varphi"]
 LETTERS = {name: f"\\{name}" for name in GREEK} | {"lam": r"\lambda", "Lam": r"\Lambda", "eps": r"\epsilon"}
 ACCENTS, RAISED = ("hat", "bar", "tilde"), {"prime": "'", "star": "^*"}
-RELATIONS = {"=": "=", ">=": r"\ge", "<=": r"\le", ">": r"\gt", "<": r"\lt", "!=": r"\ne"}
 SIGNS = {sign: f"\\{sign}" for sign in "{}$%&#_"} | {"\\": r"\backslash", "<": r"\lt", ">": r"\gt"}
 SIGNS |= {"~": r"\sim", "^": r"\wedge", "`": r"\backprime"}
 
@@ -74,33 +72,6 @@ def product(first: str, second: str) -> str:
 class Notation:
     def __init__(self, ranges: dict[str, str]) -> None:
         self.ranges, self.printed = ranges, cache(self._printed)
-
-    def chain(self, lines: list[Line], given: list[list[Line]], mark: str, sizes: str) -> str:
-        rows = [f"&{RELATIONS[line.relation]} {self.tex(line.formula)}" for line in lines[1:]]
-        rows[0] = f"{self.tex(lines[0].formula)} {rows[0]}"
-        rows = [
-            f"{row} && {words(line.reason)}" if line.reason else row
-            for row, line in zip(rows, lines[1:], strict=True)
-        ]
-        fixed = free_letters(lines, self.ranges)
-        assumed = r" \text{ and } ".join(self.assumption(chain, fixed) for chain in given)
-        if given and len(rows) == 1 and len(rows[0] + assumed) < ONE_LINE:
-            rows[0] += rf" \qquad \text{{if }} {assumed}"
-        elif given:
-            rows.append(rf"&\qquad \text{{if }} {assumed}")
-        rows[-1] += rf" \quad {{\scriptstyle {mark}}}"
-        if sizes:
-            rows.append(rf"&\qquad {{\scriptstyle {sizes}}}")
-        return r"\begin{aligned} " + r" \\ ".join(rows) + r" \end{aligned}"
-
-    def assumption(self, lines: list[Line], fixed: set[str]) -> str:
-        rest = (f" {RELATIONS[line.relation]} {self.tex(line.formula)}" for line in lines[1:])
-        letters = ", ".join(map(symbol, sorted(free_letters(lines, self.ranges) - fixed)))
-        return (
-            self.tex(lines[0].formula)
-            + "".join(rest)
-            + (rf" \text{{ for all }} {letters}" if letters else "")
-        )
 
     def tex(self, node: ast.expr, at_least: int = SUM) -> str:
         text, binding = self.printed(node)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+from ..show.running.refusals import Brief
+
 
 class Strength(IntEnum):
     SAMPLED = 1
@@ -16,7 +18,7 @@ class Holds:
     sizes: tuple[dict[str, int], ...] = ()
 
 
-class CheckFailed(AssertionError):
+class CheckFailed(Brief, AssertionError):
     """The derivation is not shown."""
 
 
@@ -30,3 +32,7 @@ class Undecided(CheckFailed):
 
 class Refused(CheckFailed, ValueError):
     """The text has no meaning, or more than one."""
+
+
+class Undefined(ArithmeticError):
+    """A term has no value at some point. This never leaves the checker."""

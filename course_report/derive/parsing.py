@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from .outcomes import Refused
 
 LONGEST_FORMULA = 1000
-RELATIONS = {ast.Gt: ">", ast.GtE: ">=", ast.Lt: "<", ast.LtE: "<=", ast.NotEq: "!="}
+RELATIONS = {ast.Gt: ">", ast.GtE: ">=", ast.Lt: "<", ast.LtE: "<=", ast.NotEq: "!=", ast.Eq: "="}
 OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.MatMult, ast.Div, ast.Pow)
 ARGUMENTS = {  # the fewest and the most
     **dict.fromkeys(("exp", "sqrt", "sigma", "tanh", "abs", "factorial"), (1, 1)),
@@ -26,6 +26,7 @@ class Line:
     relation: str
     formula: ast.expr
     reason: str = ""
+    left: ast.expr | None = None  # in a chain of equations
 
 
 def read(text: str) -> ast.expr:
@@ -46,7 +47,7 @@ def read(text: str) -> ast.expr:
         if re.search("[≤≥≠]", text):
             mend = "Write >=, <= or !="
         elif re.search("(?<![<>!])=", text):
-            mend = 'Give each side of an equation a line of its own. For y = ±1, declare kind="sign"'
+            mend = 'Give each equation a line of its own. For y = ±1, declare kind="sign"'
         raise Refused(f"Cannot read `{text}` ({error.msg}). {mend}.") from None
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(node.value, float):
@@ -104,7 +105,7 @@ def free_letters(lines: list[Line], indices: Container[str]) -> set[str]:
                 return {name}
         return set().union(*map(within, ast.iter_child_nodes(node)))
 
-    return set().union(*(within(line.formula) for line in lines))
+    return set().union(*(within(side) for line in lines for side in (line.left, line.formula) if side))
 
 
 def digits(node: ast.Constant) -> str:
@@ -139,9 +140,14 @@ def chain(text: str) -> list[Line]:
         relation = next((sign for sign in (">=", "<=", ">", "<", "=") if written.startswith(sign)), "")
         if not written.removeprefix(relation).strip():
             raise Refused("A line of the chain is blank. Remove it, or start another derive.")
-        if not lines and (relation or reason):
+        *left, right = map(
+            formula, re.split(r"(?<![<>!=])==?(?![^(]*\))", written.removeprefix(relation), maxsplit=1)
+        )
+        if not lines and (relation or (reason and not left)):
             raise Refused("The first line of a chain is a formula alone. Move its relation or reason down.")
-        lines.append(Line(relation or "=", formula(written.removeprefix(relation)), " ".join(reason.split())))
+        if (left and relation) or (lines and bool(left) != bool(lines[0].left)):
+            raise Refused("Make every line an equation, or give each side of one a line of its own.")
+        lines.append(Line(relation or "=", right, " ".join(reason.split()), *left))
     if len(lines) < 2:
         raise Refused("A chain of one line claims nothing. Put what it equals on a second line.")
     if {"<", ">"} <= {line.relation[0] for line in lines}:
@@ -157,17 +163,16 @@ def definition(text: str) -> tuple[ast.expr, ast.expr]:
 
 
 def assumptions(text: str) -> list[list[Line]]:
-    """Each of the comparisons in "0 < phi < 1, lam > 0", as a chain."""
+    """Each of the comparisons in "0 < phi < 1, m = 2", as a chain."""
     if not text.strip():
         return []
-    tree = read(text)
+    tree = read(re.sub("(?<![<>!=])=(?!=)", "==", text))
     found = []
     for node in tree.elts if isinstance(tree, ast.Tuple) else [tree]:
         if not (isinstance(node, ast.Compare) and all(type(sign) in RELATIONS for sign in node.ops)):
-            raise Refused(
-                f"`{ast.unparse(node)}` is not an inequality. For an equation, use define, "
-                'or declare a kind such as "sign", "unit" or "sums to one".'
-            )
+            raise Refused(f"`{ast.unparse(node)}` is not an inequality or a value. Write a > 0, m = 2.")
         relations = ["=", *(RELATIONS[type(sign)] for sign in node.ops)]
+        if "=" in relations[1:] and len(relations) > 2:
+            raise Refused(f"In `{ast.unparse(node)}`, give each value alone, with commas between them.")
         found.append(list(map(Line, relations, map(checked, [node.left, *node.comparators]))))
     return found

@@ -6,12 +6,14 @@ from typing import Any
 
 import sympy as sp
 
-from .terms import Expr, ordered, powers
+from .terms import Expr, length, ordered, powers
+from .work import spend
 
 MOST_TERMS_TO_FACTOR, HIGHEST_DEGREE = 30, 40
 
 
 def monomials(value: Expr) -> list[Expr]:
+    spend(4 + length(value) // 8)
     if value.is_Add:
         return [monomial for term in value.args for monomial in monomials(term)]
     for base, n in powers(value):
@@ -49,6 +51,7 @@ def polynomial(value: Expr) -> tuple[Any, list[Expr]] | None:
     }
     if not all(0 <= n <= HIGHEST_DEGREE for degrees in coefficients for n in degrees):
         return None
+    spend(len(split) * len(bases) * max(map(sum, coefficients)) * 3)  # for what sympy will do with it
     meanings = [base ** sp.Rational(1, roots[base]) for base in bases]
     return sp.Poly.from_dict(coefficients, *unknowns, domain="QQ"), meanings
 

@@ -14,6 +14,7 @@ from .polynomials import fraction, polynomial
 from .scope import Scope
 from .tensors import fresh
 from .terms import Expr, Fact, free, is_arbitrary, ordered, powers, put
+from .work import spend
 
 MOST_EFFORT = 7
 
@@ -95,6 +96,7 @@ class Prover:
         self, value: Expr, opened: tuple[t.Index, ...], *taken: t.Index
     ) -> Iterator[tuple[Expr, t.Index]]:
         """Ways to write the term as one sum over a new index. The whole has any sign that the summand has."""
+        spend(t.length(value))
         terms = sp.Add.make_args(value)
         totals = [[(b, n) for b, n in powers(term) if isinstance(b, t.Total) and n >= 1] for term in terms]
         for size in sorted(
@@ -117,6 +119,7 @@ class Prover:
     def evident(self, value: Expr, strictly: bool) -> bool:
         """Whether the sign can be read off a normal form, or off one assumption."""
         if (value, strictly) not in self.signs:
+            spend(5)
             self.signs[value, strictly] = False  # ends a circular argument
             self.signs[value, strictly] = self.by_form(value, strictly) or any(
                 self.by_form(rest.value, rest.strictly)
@@ -176,6 +179,7 @@ class Prover:
             if (names := t.names(fact.value)) and not names & t.names(goal.value):
                 continue
             for known in self.instances(fact, goal.value):
+                spend(2 * len(sp.Add.make_args(goal.value)) * len(sp.Add.make_args(known)))
                 pairs = product(sp.Add.make_args(goal.value), sp.Add.make_args(known))
                 ratios = {ours / theirs for ours, theirs in pairs if self.divides(theirs, ours)}
                 for ratio in ordered(ratios):

@@ -4,10 +4,14 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
+from sympy import Add
+
 from . import terms as t
-from .evaluation import Evaluation, Place, Undefined
+from .evaluation import Evaluation, Place
+from .outcomes import Undefined
 from .scope import Scope
-from .terms import Fact, is_arbitrary
+from .terms import Expr, Fact, is_arbitrary
+from .work import spend
 
 REPAIRS = 60
 Key = tuple[str, tuple[int, ...]]
@@ -21,6 +25,7 @@ class Point:
         self.drawn: dict[Key, Fraction] = {}
         self.shown: dict[Key, Fraction] = {}
         self.touched: list[Key] = []
+        self.moved: dict[Key, Any] = {}  # intervals that hold a solution
 
     def evaluation(self) -> Evaluation:
         return Evaluation(self.sizes, self.entry)
@@ -31,6 +36,7 @@ class Point:
         return Fraction(self.random.choice((-1, 1)) * self.random.randint(1, 40), 16)
 
     def raw(self, name: str, *at: int) -> Fraction:
+        spend(1)
         self.touched.append((name, at))
         if (name, at) not in self.drawn:
             self.drawn[name, at] = self.draw()
@@ -38,7 +44,9 @@ class Point:
 
     def entry(self, name: str, at: tuple[int, ...]) -> Fraction:
         try:
-            self.shown[name, at] = self.constrained(name, at)
+            self.shown[name, at] = (
+                self.moved[name, at] if (name, at) in self.moved else self.constrained(name, at)
+            )
         except ZeroDivisionError:
             raise Undefined from None
         return self.shown[name, at]
@@ -76,6 +84,18 @@ class Point:
                 column = [x - along * a for x, a in zip(column, v, strict=True)]
             return column[position[0] - 1]
         return self.plain(name, *labels, *(sorted(position) if "symmetric" in kinds else position))
+
+    def solves(self, gap: Expr, places: list[Place]) -> bool:
+        """Whether the gap is 0 in all these places. If it is a name less other terms, that name is moved."""
+        evaluation = self.evaluation()
+        for term in Add.make_args(gap):
+            is_alone = isinstance(term, t.Entry) and term.name not in t.names(gap - term)
+            if is_alone and t.free(gap) <= t.free(term) and self.scope.kinds(term.name) <= {"positive"}:
+                for at in places:
+                    key = term.name, tuple(evaluation.subscript(index, at) for index in term.indices)
+                    self.moved[key] = evaluation.of(term - gap, at)
+                return all(x.a > 0 for (name, _), x in self.moved.items() if self.scope.kinds(name))
+        return all(evaluation.of(gap, at) == 0 for at in places)
 
     def broken(self, facts: list[Fact], at: Place) -> bool:
         """Whether some fact may fail. If so, `touched` lists the numbers that it depends on."""

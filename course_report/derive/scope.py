@@ -4,15 +4,25 @@ import ast
 from dataclasses import dataclass, field
 
 from .outcomes import Refused
-from .parsing import Line, subscripts
+from .parsing import ARGUMENTS, Line, subscripts
 
-KINDS = {  # each kind, and the numbers of sizes that it can have
-    **dict.fromkeys(("real", "positive", "nonnegative", "sign", "binary", "count"), (0, 1, 2)),
-    **dict.fromkeys(("sums to one", "unit"), (1,)),
-    **dict.fromkeys(("symmetric", "positive definite", "identity"), (1, 2)),
-    "orthonormal": (2,),
-    "function": (0,),
+ANY = (0, 1, 2)
+KINDS = {  # each kind, the numbers of sizes that it can have, and how it prints after a name
+    "positive": (ANY, r"\gt 0"),
+    "nonnegative": (ANY, r"\ge 0"),
+    "sign": (ANY, r"= \pm 1"),
+    "binary": (ANY, r"\in \{0, 1\}"),
+    "count": (ANY, r"\in \mathbb{N}_0"),
+    "random": (ANY, r"\text{ random, with finitely many outcomes}"),
+    "sums to one": ((1,), r"\text{ summing to 1}"),
+    "unit": ((1,), r"\text{ of length 1}"),
+    "symmetric": ((1, 2), r"\text{ symmetric}"),
+    "positive definite": ((1, 2), r"\text{ positive definite}"),
+    "identity": ((1, 2), r"\text{ the identity}"),
+    "orthonormal": ((2,), r"\text{ orthonormal}"),
+    "function": ((0,), r"\text{ smooth}"),
 }
+CHANCE, OUTCOMES = "chance of outcome", "outcomes"  # the hidden weights of an expectation, and their number
 SQUARE = {"symmetric", "positive definite", "identity"}
 DISCRETE = {"sign", "binary", "count"}
 COMPATIBLE = [
@@ -36,6 +46,7 @@ class Definition:
     name: str
     parameters: tuple[str | int, ...]
     formula: ast.expr
+    arguments: tuple[str, ...] = ()  # of a function
 
     @property
     def key(self) -> tuple[str, tuple[int | None, ...]]:
@@ -50,22 +61,33 @@ class Scope:
     declarations: dict[str, Declaration] = field(default_factory=dict)
     definitions: list[Definition] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        self.declarations[CHANCE] = Declaration((OUTCOMES,), frozenset({"positive", "sums to one"}))
+
     def declared(self, name: str) -> Declaration:
         return self.declarations.get(name, Declaration())
 
     def kinds(self, name: str) -> frozenset[str]:
         return self.declared(name).kinds
 
+    def define(self, left: ast.expr, formula: ast.expr) -> None:
+        new = defined(left, formula)
+        taken = {*self.ranges, *(() if new.parameters else self.sizes), *ARGUMENTS.keys() - {"sigma", "tanh"}}
+        if clash := taken & {new.name, *new.arguments} - (set() if new.arguments else set(ARGUMENTS)):
+            raise Refused(f"{min(clash)} is an index, a size or a built-in function. Use another name.")
+        self.definitions = [*(old for old in self.definitions if old.key != new.key), new]
+
 
 def declaration(shape: tuple[str, ...], kind: str, given: list[list[Line]]) -> Declaration:
-    kinds = {part.strip() for part in kind.split(",")}
+    kinds = {part.strip() for part in kind.split(",")} - {"real"}
     for name in sorted(kinds):
         if name not in KINDS:
             raise Refused(f'"{name}" is not a kind. Choose from: {", ".join(KINDS)}.')
-        if len(shape) not in KINDS[name]:
-            raise Refused(f'The kind "{name}" takes {" or ".join(map(str, KINDS[name]))} sizes.')
-    kinds.discard("real")
-    if len(kinds) > 1 and not any(kinds <= group for group in COMPATIBLE):
+        if len(shape) not in KINDS[name][0]:
+            raise Refused(f'The kind "{name}" takes {" or ".join(map(str, KINDS[name][0]))} sizes.')
+    if any(chain[1].relation == "=" for chain in given):
+        raise Refused("A declaration takes only inequalities. Give a value in derive, or with define.")
+    if len(kinds - {"random"}) > 1 and not any(kinds - {"random"} <= group for group in COMPATIBLE):
         raise Refused(f'The kinds "{kind}" cannot be combined. Keep one, and say the rest with given=.')
     if kinds & SQUARE:
         if shape[0] != shape[-1]:
@@ -75,11 +97,15 @@ def declaration(shape: tuple[str, ...], kind: str, given: list[list[Line]]) -> D
 
 
 def defined(left: ast.expr, formula: ast.expr) -> Definition:
+    if isinstance(left, ast.Call):
+        arguments = tuple(dict.fromkeys(node.id for node in left.args if isinstance(node, ast.Name)))
+        if len(arguments) == len(left.args):
+            return Definition(ast.unparse(left.func), (), formula, arguments)
     name, written = (left.value, subscripts(left)) if isinstance(left, ast.Subscript) else (left, [])
     texts = [ast.unparse(part) for part in written]
     letters = [text for text in texts if not text.isdecimal()]
     if not isinstance(name, ast.Name) or not all(map(str.isidentifier, letters)):
-        raise Refused(f"Cannot define `{ast.unparse(left)}`. The left side is a name, as in J or p[i, l].")
+        raise Refused(f"Cannot define `{ast.unparse(left)}`. Write the left side as J, p[i, l] or f(z).")
     if len(set(letters)) < len(letters):
         raise Refused(f"`{ast.unparse(left)}` repeats an index. Give each place its own letter.")
     return Definition(name.id, tuple(int(text) if text.isdecimal() else text for text in texts), formula)

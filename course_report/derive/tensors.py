@@ -9,9 +9,12 @@ import sympy as sp
 from . import calculus
 from . import terms as t
 from .outcomes import Refused
+from .scope import CHANCE, OUTCOMES
 from .terms import Expr
+from .work import spend
 
 ONE = ""  # the width of a vector, and both sizes of a number
+OUTCOME = t.Index(f"{OUTCOMES}:.outcome")  # the hidden first subscript of a random name
 _serial = count()
 
 
@@ -23,7 +26,12 @@ def fresh(size: str, tag: str = "_") -> Expr:
 class Tensor:
     rows: str
     columns: str
-    at: Callable[[Expr, Expr], Expr]
+    rule: Callable[[Expr, Expr], Expr]
+
+    def at(self, row: Expr, column: Expr) -> Expr:
+        value = self.rule(row, column)
+        spend(2 + t.length(value) // 8)
+        return value
 
     @property
     def shape(self) -> tuple[str, str]:
@@ -133,6 +141,23 @@ def det(value: Tensor) -> Tensor:
 def inverse(value: Tensor) -> Tensor:
     matrix = grid(value)
     return Tensor(value.rows, value.rows, lambda i, j: t.Inverse(matrix, i, j))
+
+
+def for_any_outcome(value: Tensor) -> Expr:
+    return t.put(value.any_entry(), [OUTCOME], [fresh(OUTCOMES)])
+
+
+def expectation(value: Tensor) -> Tensor:
+    k = fresh(OUTCOMES)
+    return value.map(lambda x: t.Total(t.entry(CHANCE, k) * t.put(x, [OUTCOME], [k]), k))
+
+
+def covariance(*values: Tensor) -> Tensor:
+    """Of two values, or of one with itself. For vectors it is a matrix."""
+    if any(value.columns for value in values):
+        raise Refused("Var and Cov take numbers or vectors.")
+    centred = [entrywise(lambda x, mean: x - mean, value, expectation(value)) for value in values]
+    return expectation(multiply(centred[0], centred[-1].T))
 
 
 def derivative(value: Tensor, by: Tensor, symmetric: bool = False) -> Tensor:

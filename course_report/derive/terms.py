@@ -13,6 +13,8 @@ from typing import Any
 import sympy as sp
 from sympy.core.symbol import Str
 
+from .work import spend
+
 Expr = Any  # sympy has no type annotations
 
 
@@ -142,6 +144,7 @@ def put(value: Expr, indices: Iterable[Index], values: Iterable[Expr]) -> Expr:
     change = {old: new for old, new in zip(indices, values, strict=True) if old in free(value)}
     if not change:
         return value
+    spend(3)
     if isinstance(value, Index):
         return change[value]
     if isinstance(value, Binder):
@@ -163,7 +166,16 @@ def free(value: Expr) -> frozenset[Index]:
 
 
 def names(*values: Expr) -> set[str]:
+    spend(sum(map(length, values)) // 8)
     return {part.name for value in values for part in value.atoms(Named)}
+
+
+@lru_cache(maxsize=20_000)
+def length(value: Expr) -> int:
+    """The number of its parts. A long number counts as many."""
+    return (
+        1 + sum(map(length, value.args)) + (value.p * value.q if value.is_Rational else 0).bit_length() // 64
+    )
 
 
 def unused(size: str, taken: Iterable[Index], tag: str = "o") -> Index:

@@ -11,15 +11,15 @@ import sympy as sp
 from mpmath import mpf, nstr
 
 from . import terms as t
-from .deadline import within
-from .evaluation import Exact, Place, Undefined, stand_in
-from .outcomes import FalseStep, Holds, Strength, Undecided
+from .evaluation import Exact, Place
+from .outcomes import FalseStep, Holds, Strength, Undecided, Undefined
 from .proving import Prover
 from .sampling import GenericPoint, Point, surely
 from .scope import Declaration, Scope
 from .terms import Expr, Fact, is_arbitrary
+from .work import within
 
-SECONDS = 0.75  # of processor time, for a proof; each search for a counterexample gets a fraction
+WORK = 60_000  # for a proof; each search for a counterexample gets a fraction
 POINTS, NUDGES = 100, 150
 SCALES: list[list[float]] = [
     [],
@@ -44,6 +44,7 @@ class Step:
     given: list[Fact]
     domain: list[Fact]  # where the lines before this one are defined
     needs: list[Fact]  # where this line is
+    can_be_sampled = True
 
     @cached_property
     def gap(self) -> Expr:
@@ -95,14 +96,14 @@ class Step:
 
     def verdict(self, may_sample: bool) -> Holds:
         tried: list[dict[str, int]] = []
-        invertible = within(SECONDS, self.add_unrelated_sizes)
-        within(SECONDS / 2, lambda: self.search(range(2), tried))
-        holds = within(SECONDS, self.proof)
+        invertible = within(WORK, self.add_unrelated_sizes)
+        within(WORK / 2, lambda: self.search(range(2), tried))
+        holds = within(WORK, self.proof)
         if holds is None or not tried:
-            seconds = SECONDS if may_sample or holds else SECONDS / 6
-            within(seconds, lambda: self.search(range(2, POINTS), tried, one_is_enough=bool(holds)))
+            units = WORK if may_sample or holds else WORK / 6
+            within(units, lambda: self.search(range(2, POINTS), tried, one_is_enough=bool(holds)))
         if holds is None:
-            within(seconds / 2, self.descend)
+            within(units / 2, self.descend)
         if not tried:
             raise self.undecided(
                 "No point was found at which both sides are defined and the assumptions hold. "
@@ -110,41 +111,41 @@ class Step:
             )
         if not invertible:
             raise self.undecided("These inverses exist only where a size is 1, or two sizes are equal.")
-        if advice := self.advice(self.needs, self.domain, SECONDS):
+        if advice := self.advice(self.needs, self.domain, WORK):
             raise self.undecided(f"The second side is not always defined. {advice}")
         if holds:
             return holds
-        if may_sample:
+        if may_sample and self.can_be_sampled:
             return Holds(Strength.SAMPLED, tuple(sizes for sizes in self.size_sets if sizes in tried))
-        advice = self.advice(self.domain + self.needs, [], SECONDS / 10)
-        raise self.undecided(
-            "Neither a proof nor a counterexample was found. "
-            f"{advice or 'Add a line in between, or an assumption with given= or kind=.'} "
-            "Or pass sampled=True, which marks the step as only sampled."
-        )
+        advice = self.advice(self.domain + self.needs, [], WORK / 10)
+        advice = advice or "Add a line in between, or an assumption with given= or kind=."
+        if self.can_be_sampled:
+            advice += " Or pass sampled=True, which marks the step as only sampled."
+        raise self.undecided(f"Neither a proof nor a counterexample was found. {advice}")
 
     def undecided(self, why: str) -> Undecided:
         return Undecided(f"Undecided: {self.text}\n{why}")
 
-    def advice(self, conditions: list[Fact], known: list[Fact], seconds: float) -> str:
+    def advice(self, conditions: list[Fact], known: list[Fact], units: float) -> str:
         """What to assume so that these logs and roots are defined. Empty if they surely are."""
-
-        def follows(fact: Fact) -> bool:
-            strictly = fact.relation == ">"
-            if self.prover.evident(self.prover.normal.of(fact.value), strictly):
-                return True
-            prover = Prover(self.scope, self.least, self.given + [f for f in known if f.relation != "!="])
-            return prover.is_positive(fact.value, strictly)
-
-        missing = (
-            f.text for f in conditions if f.relation != "!=" and not within(seconds, partial(follows, f))
-        )
+        logs = (fact for fact in conditions if fact.relation != "!=")
+        missing = (fact.text for fact in logs if not within(units, partial(self.follows, fact, known)))
         wanted = ", ".join(dict.fromkeys(missing))
         return wanted and f'Assume given="{wanted}", or declare the names with kind="positive".'
+
+    def follows(self, fact: Fact, known: list[Fact]) -> bool:
+        if self.prover.evident(self.prover.normal.of(fact.value), fact.relation != ">="):
+            return True
+        prover = Prover(self.scope, self.least, self.given + [f for f in known if f.relation != "!="])
+        return prover.is_positive(fact.value, fact.relation != ">=")
 
     @cached_property
     def prover(self) -> Prover:
         return Prover(self.scope, self.least, self.given)
+
+    def provisos(self) -> list[str]:
+        """Conditions that the mark must show."""
+        return []
 
     def proof(self) -> Holds | None:
         if self.relation != "=":
@@ -219,22 +220,22 @@ class Step:
             sides = f"the two sides are {decimal(left)} and {decimal(right)}"
             if decimal(left) == decimal(right) and gap != 0:
                 sides += f", which differ by {decimal(abs(gap))}"
-            raise FalseStep(
-                f"False: {self.text}\n{self.described(point, at)}{sides}.".replace("\nthe", "\nThe")
-            )
+            raise FalseStep(self.refutation(point, at, sides))
         return mpf(gap.mid)
 
-    def described(self, point: Point, at: Place) -> str:
+    def refutation(self, point: Point, at: Place, what: str) -> str:
         parts = [f"{name} = {size}" for name, size in point.sizes.items()]
         parts += [f"{index.name.partition(':')[2].strip('.')} = {value}" for index, value in at.items()]
-        for (name, place), value in sorted(point.shown.items()):
-            short = nstr(mpf(value.numerator) / value.denominator, 12).removesuffix(".0")
-            parts.append(f"{name}{list(place) or ''} = {short if Fraction(short) == value else value}")
-        for name, count in sorted({(f.name, len(f.args) - 2) for f in self.everything.atoms(t.Unknown)}):
-            waves = (f"{weight} exp({rates}·z)" for weight, rates in stand_in(name, count))
-            parts.append(f"{name}(z) = {' + '.join(waves)}")
-        return f"At {', '.join(parts)}, " if parts else ""
+        parts += [f"{name}{list(at) or ''} = {decimal(x)}" for (name, at), x in sorted(point.shown.items())]
+        message = f"False: {self.text}\nAt {', '.join(parts) or 'every point'}, {what}."
+        if loose := (t.names(self.left) ^ t.names(self.right)) - set(self.scope.declarations):
+            message += f"\nThis Algebra has no definition of {', '.join(sorted(loose))}. Has each cell run?"
+        return message
 
 
-def decimal(interval: Any) -> str:
-    return nstr(mpf(interval.mid), 8).removesuffix(".0")
+def decimal(value: Any) -> str:
+    """Of an interval, or of a fraction, which stays one if it has no short decimal."""
+    if not isinstance(value, Fraction):
+        return nstr(mpf(value.mid), 8).removesuffix(".0")
+    short = nstr(mpf(value.numerator) / value.denominator, 12).removesuffix(".0")
+    return short if Fraction(short) == value else str(value)
