@@ -1,4 +1,4 @@
-"""The derivations to test: those of the notebooks as they are now, and five from the textbooks.
+"""The derivations to test: those of the notebooks as they are now, and some from the textbooks.
 
 A notebook makes each Algebra, and calls its methods, in top-level statements with literal arguments (`lead`
 excepted). So these statements can be run without its experiments.
@@ -63,6 +63,28 @@ algebra.derive("""diff(log(1 + exp(eta)), eta, 2)
 algebra.derive("""lam**k * exp(-lam) / factorial(k)
     1 / factorial(k) * exp(k * log(lam) - lam)""")
 ''',
+    "estimates": '''
+algebra = Algebra(i="N")
+algebra.declare("s", kind="positive")
+algebra.define("g(z) = z**2 / (2 * s)", "ell = -N / 2 * log(s) - Sum(g(x[i] - m), i)")
+algebra.derive("""diff(ell, m)
+    Sum(g'(x[i] - m), i)
+    0""", given="m = Sum(x[i], i) / N")
+algebra.derive("""diff(ell, m) = 0
+    Sum(x[i], i) - N * m = 0
+    m = Sum(x[i], i) / N""")
+algebra.derive("""diff(ell, s) = 0
+    s = Sum((x[i] - m)**2, i) / N""")
+''',
+    "bias and variance": '''
+algebra = Algebra()
+algebra.declare("T Y", kind="random")
+algebra.derive("""E((T - c)**2)
+    Var(T) + (E(T) - c)**2
+    >= Var(T)""")
+algebra.derive("""Var(a * T - Y)
+    a**2 * Var(T) + Var(Y) - 2 * a * Cov(T, Y)""")
+''',
     "KL divergence": '''
 algebra = Algebra(i="m", j="n")
 algebra.declare("p q", "m", kind="positive, sums to one")
@@ -100,7 +122,7 @@ def cells(source):
         texts = [
             cell.source for cell in nbformat.read(NOTEBOOKS[source], 4).cells if cell.cell_type == "code"
         ]
-    texts = [text for text in texts if any(word in text for word in ("Algebra(", ".de"))]
+    texts = [text for text in texts if any(word in text for word in ("Algebra(", ".de")) and text[0] != "%"]
     found = [list(filter(is_algebra, ast.parse(text).body)) for text in texts]
     derived = sum(s.value.func.attr == "derive" for cell in found for s in cell if isinstance(s, ast.Expr))
     assert derived == sum(text.count(".derive(") for text in texts), "derive must be a top-level statement"

@@ -2,12 +2,14 @@
 
 import ast
 import operator
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise, product
 from random import Random
 
 import mpmath
 import numpy as np
+
+from course_report.derive.parsing import Line
 
 mp = mpmath.mp.clone()
 mp.dps = 60
@@ -33,6 +35,7 @@ ON_THE_WHOLE = {
     "det": lambda a: mp.det(a.tolist()),
     "inv": lambda a: mp.inverse(a.tolist()).tolist(),
 }
+CHANCES = np.array([mp.mpf(n) / 10 for n in (2, 3, 5)])
 OVER_AN_INDEX = {"Sum": operator.add, "Product": operator.mul, "max": np.maximum, "min": np.minimum}
 
 
@@ -56,6 +59,7 @@ class Oracle:
 
     def __init__(self, scope, seed):
         self.scope, self.random, self.values, self.bumps = scope, Random(seed), {}, {}
+        self.outcome = 0
         self.sizes = {n: int(n) if n.isdecimal() else self.random.randint(2, 3) for n in sorted(scope.sizes)}
         for declared in scope.declarations.values():
             if "orthonormal" in declared.kinds:
@@ -114,6 +118,8 @@ class Oracle:
         return node.id, tuple(map(int, indices[:labels])), indices[labels:]
 
     def whole(self, name, labels):
+        if "random" in self.scope.kinds(name):
+            labels = (self.outcome, *labels)
         definitions = [d for d in self.scope.definitions if d.name == name]
         for d in definitions:
             pairs = list(zip(d.parameters, labels, strict=False))
@@ -139,6 +145,8 @@ class Oracle:
         match node:
             case ast.Constant(number):
                 return matrix(mp.mpf(str(number)))
+            case ast.Name(name) if isinstance(at.get(name), np.ndarray):  # a function's argument
+                return at[name]
             case ast.Name(name) if name in at or name in self.sizes:
                 return matrix(mp.mpf(int((self.sizes | at)[name])))
             case ast.Name("pi"):
@@ -166,7 +174,19 @@ class Oracle:
 
     def call(self, function, arguments, at):
         first, last = arguments[0], ast.unparse(arguments[-1])
-        if "function" in self.scope.kinds(name := function.replace("_prime", "")):
+        name = function.replace("_prime", "")
+        for own in (d for d in self.scope.definitions if d.name == name and d.arguments):
+            z = self.of(first, at).item()
+            return mp.diff(
+                lambda z, own=own: self.of(own.formula, {own.arguments[0]: matrix(z)}).item(),
+                z,
+                function.count("_prime"),
+                h=STEP,
+            )
+        if function in ("E", "Var", "Cov"):
+            u, v = (np.array(self.outcomes(node, at)) for node in (first, arguments[-1]))
+            return CHANCES @ u if function == "E" else CHANCES @ (u * v) - (CHANCES @ u) * (CHANCES @ v)
+        if "function" in self.scope.kinds(name):
             rate, order = mp.mpf(Random(name).uniform(0.5, 2)), function.count("_prime")
             return np.frompyfunc(lambda z: mp.diff(lambda x: mp.sin(rate * x), z, order), 1, 1)(
                 self.of(first, at)
@@ -187,6 +207,21 @@ class Oracle:
         if any(isinstance(x, mp.mpc) or not mp.isfinite(x) for x in result.flat):
             raise ZeroDivisionError
         return result
+
+    def outcomes(self, node, at):
+        before, values = self.outcome, []
+        for self.outcome in range(len(CHANCES)):
+            values.append(self.of(node, at).item())
+        self.outcome = before
+        return values
+
+    def assign(self, left, value):
+        """Moves a variable, or a part of one, to a value. For every value of its indices."""
+        letters = sorted({n.id for n in ast.walk(left) if isinstance(n, ast.Name)} & set(self.scope.ranges))
+        for indices in product(*map(self.span, letters)):
+            at = dict(zip(letters, indices, strict=True))
+            name, labels, part = self.locate(left, at)
+            self.whole(name, labels)[tuple(i - 1 for i in part)] = value(at) if not part else value(at).item()
 
     def shifted(self, compute, key, change):
         before = self.bumps
@@ -228,6 +263,8 @@ class Oracle:
         return all(gap >= -slack) if "=" in relation else all(gap > 0)
 
     def allows(self, assumptions, fixed):
+        for left, right in (chain for chain in assumptions if chain[1].relation == "="):
+            self.assign(left.formula, partial(self.of, right.formula))
         for chain in assumptions:
             written = {n.id for line in chain for n in ast.walk(line.formula) if isinstance(n, ast.Name)}
             letters = sorted(written & set(self.scope.ranges) - fixed)
@@ -253,3 +290,12 @@ def opinions(scope, left, relation, right, given=(), fixed=frozenset(), points=3
         if len(found) == points:
             break
     return found
+
+
+def agreement(scope, lines, solution, given):
+    """Whether the equations are all true or all false, at a known solution and at other points."""
+    at_root = [*given, [Line("=", solution.left), solution]]
+    return [
+        len({tuple(opinions(scope, line.left, "=", line.formula, where, points=2)) for line in lines}) == 1
+        for where in (at_root, given)
+    ]

@@ -8,7 +8,7 @@ from course_report.derive.parsing import subscripted, variables
 SPELLINGS = {"lamda": "lam", "lunate epsilon symbol": "eps", "script small l": "ell", "phi symbol": "phi"}
 ACCENTS = {"^": "hat", "¯": "bar", "~": "tilde"}
 CLOSERS = {"(": ")", "[": "]", "{": "}", "|(": "|)", "‖(": "‖)"}
-FUNCTIONS = {"exp", "det", "tr", "diag", "tanh", "max", "min"}
+FUNCTIONS = {"exp", "det", "tr", "diag", "tanh", "max", "min", "Var", "Cov"}
 ENDS = {*CLOSERS.values(), "+", "−", ",", "⊙", "=", "≤", "≥", "<", ">", "≠", "→", "⇔", "words", None}
 
 

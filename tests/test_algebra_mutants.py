@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import pytest
 from algebra_corpus import SOURCES, calls
-from algebra_oracle import opinions
+from algebra_oracle import agreement, opinions
 
 from course_report.derive import CheckFailed, parsing, verdict
 from course_report.derive.checking import check
@@ -56,10 +56,19 @@ def mutated_steps(lines, scope):
     yield from ((replace(first, formula=new), second) for new in mutants(first.formula, scope))
     for before, line in pairwise(lines):
         yield from ((before, replace(line, formula=new)) for new in mutants(line.formula, scope))
-        yield from ((before, replace(line, relation=new)) for new in OTHER_RELATIONS[line.relation])
+        if line.left:
+            yield from ((before, replace(line, left=new)) for new in mutants(line.left, scope))
+        else:
+            yield from ((before, replace(line, relation=new)) for new in OTHER_RELATIONS[line.relation])
 
 
-def oracle_on(first, second, scope, given):
+def written(line, relation=""):
+    return f"{f'{ast.unparse(line.left)} =' if line.left else relation} {ast.unparse(line.formula)}"
+
+
+def oracle_on(first, second, scope, given, last):
+    if first.left:
+        return agreement(scope, [first, second], last, given)
     fixed = parsing.free_letters([first, second], scope.ranges)
     points = 2 if second.relation == "=" else 12
     return opinions(scope, first.formula, second.relation, second.formula, given, fixed, points)
@@ -68,22 +77,25 @@ def oracle_on(first, second, scope, given):
 @pytest.mark.slow
 @pytest.mark.parametrize("source", SOURCES)
 def test_no_false_mutant_passes(source, shown, monkeypatch, record_property):
-    monkeypatch.setattr(verdict.Step, "descend", lambda step: None)  # it can only turn undecided into false
+    monkeypatch.setattr(verdict, "NUDGES", 0)  # a longer search can only turn undecided into false
+    monkeypatch.setattr(verdict, "POINTS", 20)
     outcomes = Counter()
     for call in (call for call in calls(source) if call.method == "derive"):
         scope, lines = call.algebra.scope, parsing.chain(*call.arguments)
         given = parsing.assumptions(call.options.get("given", ""))
         for first, second in pairwise(lines):
-            assert set(oracle_on(first, second, scope, given)) == {True}, ast.unparse(second.formula)
+            assert set(oracle_on(first, second, scope, given, lines[-1])) == {True}, ast.unparse(
+                second.formula
+            )
         for first, second in mutated_steps(lines, scope):
-            text = f"{ast.unparse(first.formula)}\n{second.relation} {ast.unparse(second.formula)}"
+            text = f"{written(first)}\n{written(second, second.relation)}"
             try:
                 check(steps := parsing.chain(text), given, scope, may_sample=False)
             except CheckFailed as error:
                 outcomes[type(error).__name__] += 1
             else:
                 outcomes["Holds"] += 1
-                assert all(oracle_on(*steps, scope, given)), text
+                assert all(oracle_on(*steps, scope, given, lines[-1])), text
     assert outcomes["FalseStep"] > 0
     record_property("mutants", dict(outcomes))
     print(source, dict(outcomes))

@@ -25,7 +25,9 @@ def parsed(texs):
 def reader_of(tree, scope):
     rows = [node for node in tree.walk() if node.kind == "mlabeledtr"]
     symbols = tokens(rows[0].children[1] if rows else tree)  # without the tag
-    return Reader(symbols, [name for name in scope.declarations if "function" in scope.kinds(name)])
+    functions = [name for name in scope.declarations if "function" in scope.kinds(name)]
+    functions += [d.name for d in scope.definitions if d.arguments]
+    return Reader(symbols, functions + ["E"] * any("random" in d.kinds for d in scope.declarations.values()))
 
 
 def assert_reads_as(reader, written, scope):
@@ -44,7 +46,7 @@ def test_each_derivation_reads_back_as_it_was_written(source, shown, record_prop
         getattr(call.algebra, call.method)(*unexplained, **call.options)
         texs.append(shown[0]["text/markdown"].strip("$"))
     for call, tree in zip(made, parsed(texs), strict=True):
-        scope = call.algebra.scope
+        scope = call.algebra.scope  # with this call's own definitions
         reader = reader_of(tree, scope)
         if call.method == "define":
             chains = [[parsing.Line("=", side) for side in parsing.definition(d)] for d in call.arguments]
