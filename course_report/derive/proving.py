@@ -49,7 +49,9 @@ class Prover:
         for fact in sorted(facts, key=lambda fact: len(t.spelling(fact.value))):
             value = self.normal.of(fact.value**2 if fact.relation == "!=" else fact.value)
             relation = ">=" if fact.relation == ">=" else ">"
-            self.facts += [Fact(form, relation) for form in dict.fromkeys(self.forms(value))]
+            self.facts += [
+                Fact(form, relation) for form in dict.fromkeys(self.forms(value)) if not form.is_Rational
+            ]
             self.signs, self.normal = {}, Normal(scope, least, self.evident)  # the new fact may allow more
 
     def forms(self, value: Expr) -> Iterator[Expr]:
