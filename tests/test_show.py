@@ -7,6 +7,7 @@ import sys
 from fractions import Fraction
 from types import SimpleNamespace
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +15,7 @@ from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from support import BIN, pdf_text, run, write_notebook
+from support import BIN, NOTEBOOKS, code_cells, pdf_text, run, write_notebook
 
 from course_report.lab.save import prepare_for_reading
 from course_report.protocol import OUTPUT_VARIABLE, WIDGET_VIEW, is_out_of_date
@@ -313,6 +314,15 @@ def test_any_other_is_refused_by_name(given, kind):
     for limit in ({"at_least": 1}, {"above": 0}):
         with pytest.raises(Brief, match=r"^n must be a .*whole number.*(at least 1|above 0), not "):
             read(given, kind, **limit)
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_notebook_refuses_nonsense_in_each_parameter_before_it_starts(path, shown):
+    defaults, *opening = (cell.source for cell in code_cells(nbformat.read(path, 4))[:3])
+    code = [source for source in opening if not source.startswith("%%")]
+    for name in re.findall(r"^(\w+) =", defaults, re.MULTILINE):
+        with pytest.raises(Brief, match=name):
+            exec("\n".join([defaults, f"{name} = 'nonsense'", *code]), {})
 
 
 def test_a_readers_refusal_becomes_brief(tmp_path):
