@@ -64,7 +64,7 @@ def report(name: str, notebook: NotebookNode, values: dict[str, Any], cause: str
     """A ValueError that names a parameter that was given is the notebook's refusal of it."""
     kind, _, message = cause.partition(": ")
     refused = {key: value for key, value in values.items() if re.search(rf"\b{key}\b", message)}
-    if kind == "ValueError" and refused:
+    if kind in ("ValueError", "Refused") and refused:
         return f"{name} refuses {as_typed(refused)}\n  {message}"
     cell = last_started(notebook)
     if cell is None:
