@@ -1,11 +1,12 @@
 """`course-report init`, and which `helpers` a project's code then gets."""
 
+import json
 import shutil
 import sys
 
 import nbformat
 import pytest
-from support import BIN, ROOT, run, write_notebook
+from support import BIN, ROOT, course_report, pdf_text, run, squeezed, write_notebook
 
 from course_report import ReportError
 from course_report.init import init
@@ -34,6 +35,19 @@ def test_init_copies_notebooks_and_helpers_and_overwrites_nothing(tmp_path):
     with pytest.raises(ReportError, match="already exists"):
         init(tmp_path, empty=True)
     assert not (tmp_path / "notebooks").exists()
+
+
+@pytest.mark.slow
+def test_an_empty_project_builds_with_its_own_helpers(tmp_path):
+    assert course_report("init", tmp_path, "--empty").returncode == 0
+    with (tmp_path / "helpers/models/perceptron.py").open("a") as file:
+        file.write("\nPerceptron.score = lambda *_: 0.125\n")
+    result = course_report("build", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    text = pdf_text(tmp_path / "build/hw1.pdf")
+    for part in ("Answer. It makes", "Figure 1", "Table 1", "✓", "gets 12.5%"):
+        assert squeezed(part) in text
+    assert "0.125" in json.dumps(json.loads((tmp_path / "build/results.json").read_text("utf-8")))
 
 
 @pytest.mark.parametrize("folder", [".", "notebooks", "notebooks/hw1", "scripts"])
