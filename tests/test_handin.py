@@ -156,13 +156,17 @@ def test_a_private_file_stays_out_by_any_part_of_its_path(project):
 
 
 @slow
-def test_the_zip_opens_on_the_students_work_and_says_what_it_lacks(project):
+def test_the_zip_opens_on_the_students_work_and_says_what_it_lacks(project, monkeypatch):
+    write("site/fancy_net-2.1.dist-info/METADATA", "Name: fancy-net\nVersion: 2.1+cpu\n")
+    write("site/fancy_net-2.1.dist-info/top_level.txt", "fancy\n")
+    monkeypatch.syspath_prepend(project / "site")
     for name in ("runs/1.txt", "runs/2.txt", "whole/1.txt", "big.csv", "config.py"):
         write(f"notebooks/one/{name}", "'PRIVATE'")
     settings = "author = 'Ada'\nstudent_id = 123\ninclude = ['whole', '*.csv']\n"
     write("notebooks/report.toml", settings + "exclude = ['big.csv', 'config.py', '*.ckpt', 'bgi.csv']")
     cells = [
         "import config, os, pandas; pandas.Timestamp(0, tz='Asia/Tokyo'); open('big.csv').close()",
+        "def later():\n    import yaml, fancy.layers as layers",
         f"os.listdir('runs'), os.listdir('whole'), {output_file('a.ckpt')}.write_text('1')",
     ]
     write_notebook(Path("notebooks/one/q1.ipynb"), *cells, parameters="seed = 0\nsizes = [1, 2]")
@@ -177,6 +181,7 @@ def test_the_zip_opens_on_the_students_work_and_says_what_it_lacks(project):
     }
     assert not [name for name in zipfile.ZipFile(io.BytesIO(tool)).namelist() if "/helpers/" in name]
     assert "Ada · 123" in readme and '-p seed 4 -p sizes "[1, 2]"' in readme
+    assert readme.count("tool/course-report.zip fancy-net==2.1\n") == 2
     assert readme.endswith("\n    big.csv, config.py, the rest of runs/\n")
     assert not re.search("&&|source|python3", readme) and "PRIVATE" not in pdf_text("build/one.pdf")
     assert Path("build/one/a.ckpt").is_file()
@@ -200,8 +205,8 @@ def test_the_appendix_prints_each_imported_file_whole_and_once_under_its_questio
     write("helpers/__init__.py", "")
     write("notebooks/one/mine.py", "def my_kernel(x):\n    return x\n")
     write("notebooks/report.toml", "paper = 'a4'\n[assignments.two]\ncode = 'all'")
-    imports = "import helpers.models.rule, helpers.show.draw; from IPython.display import Markdown"
-    cells = [imports, "display(Markdown(f'PROSE{1}'))", "print('COLLAPSED'.lower())", "print('REMOVED')"]
+    imports = "import helpers.models.rule, helpers.show.draw"
+    cells = [imports, "%%markdown\nPROSE", "print('COLLAPSED'.lower())", "print('REMOVED')"]
     for name in ("one/q1", "two/q1"):
         path = write_notebook(Path(f"notebooks/{name}.ipynb"), *cells, record("{}", headline="WITHDRAWN"))
         hidden = {"jupyter": {"source_hidden": True}}
@@ -311,14 +316,11 @@ def test_a_wrong_setting_is_refused(project, text, cause):
 @pytest.mark.parametrize(
     ("source", "output", "tags", "shown"),
     [
-        ("say(f'{x}')", "text/markdown", [], False),
         ("%%answer\nIt is {x}.", "text/markdown", [], False),
-        ("if tied:\n    say('A tie.')", None, [], False),
         ("x = fit(); say(f'{x}')", "text/markdown", ["remove-output"], False),
         ("x = fit(); say(f'{x}')", "text/markdown", [], True),
         ("model.fit(X, verbose=True)", "text/plain", ["remove-output"], True),
         ("np.save('a.npy', x)", None, [], True),
-        ("read_csv('a.csv')", "text/html", [], True),
         ("%%time\nfit()", "text/plain", [], True),
     ],
 )

@@ -40,12 +40,11 @@ def run_and_stage(runner: Runner, documents: list[Document], jobs: int) -> dict[
                 if document.owner not in staged and ready.issuperset(document.questions):
                     runs = [runner.done[question] for question in document.questions]
                     staged[document.owner] = press.start(document, runs)
-    written: dict[str, list[str]] = {}
-    for document in sorted(documents, key=lambda document: document.is_report):
-        written |= {name: [] for name in document.files} | {
-            document.files[-1]: staged[document.owner].result()
-        }
-    return written
+    return {
+        name: staged[document.owner].result() if name == document.files[-1] else []
+        for document in sorted(documents, key=lambda document: document.is_report)
+        for name in document.files
+    }
 
 
 def warn_of_earlier_runs(manifest: dict[str, Any]) -> None:

@@ -2,8 +2,10 @@
 
 import io
 import re
+import sys
 import zipfile
 from functools import cache
+from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
 from .. import ReportError
@@ -30,17 +32,19 @@ headline numbers.{helpers}
 You need Python 3.11 to 3.14, which is called `python` here. In this folder, on Linux or macOS:
 
     python -m venv .venv
-    .venv/bin/python -m pip install -c tool/constraints.txt tool/course-report.zip
+    .venv/bin/python -m pip install -c tool/constraints.txt tool/course-report.zip{libraries}
     .venv/bin/{command}
 
 On Windows:
 
     python -m venv .venv
-    .venv\\Scripts\\python -m pip install -c tool/constraints.txt tool/course-report.zip
+    .venv\\Scripts\\python -m pip install -c tool/constraints.txt tool/course-report.zip{libraries}
     .venv\\Scripts\\{command}
 
 The new PDF, results and models appear in `build/`.
 """
+# The packages that come with the tool under another name.
+SUPPLIED = {"course_report", "helpers", "sklearn", "IPython", "PIL"}
 COMPRESSED = (".gz", ".npz", ".pdf", ".png", ".jpg", ".zip")
 
 
@@ -64,6 +68,26 @@ def tool(with_helpers: bool) -> bytes:
     return zipped("course-report", {name: path.read_bytes() for name, path in files.items()})
 
 
+def other_libraries(packing: Packing) -> list[str]:
+    """The requirements for what the student's code imports beyond the tool's own libraries."""
+    code = [cell.source for run in packing.runs for cell in run.notebook.cells if cell.cell_type == "code"]
+    modules = [path for path in packing.files.values() if path.suffix == ".py"]
+    code += [path.read_text("utf-8", "replace") for path in modules]
+    statements = re.findall(r"(?:^|;)\s*(?:from +(\w+)\S* +import|import +([\w., ]+))", "\n".join(code), re.M)
+    names = {name for parts in statements for name in re.findall(r"(?:^|,) *(\w+)", "".join(parts))}
+    pinned = set(
+        re.findall(r"^(\w+)==", (BUNDLED / "constraints.txt").read_text("utf-8").replace("-", "_"), re.M)
+    )
+    names -= {*sys.stdlib_module_names, *SUPPLIED, *pinned, *(path.stem for path in modules)}
+    owners = packages_distributions() if names else {}  # which is slow
+    found = {owner for name in names for owner in owners.get(name, [])}
+    return [
+        f"{owner}=={version(owner).partition('+')[0]}"
+        for owner in sorted(found)
+        if owner.lower().replace("-", "_") not in pinned
+    ]
+
+
 def shown(packing: Packing, path: Path) -> str:
     """From the assignment's folder. Of a path outside it, only the name: the rest tells of this machine."""
     return path.relative_to(packing.folder).as_posix() if path.is_relative_to(packing.folder) else path.name
@@ -77,6 +101,7 @@ def instructions(packing: Packing, command: str) -> str:
         title=settings.full_title,
         byline=f"{byline}\n\n" if byline else "",
         name=packing.folder.name,
+        libraries="".join(f" {requirement}" for requirement in other_libraries(packing)),
         helpers=" `helpers/` holds the algorithms." if packing.helpers else "",
         parameters=re.sub(r"(?m)^", "    ", "\n".join(parameters)),
         command=command.replace("\n", "\n    "),

@@ -11,7 +11,7 @@ from .paths import is_housekeeping
 from .places import Places, is_excluded, tidy
 from .runs import Run
 from .settings import assignment_settings
-from .stamps import entries
+from .stamps import entries, stamp
 
 SUMS = "MD5SUMS"
 HELPERS_SOURCES = (".py", ".pyi", ".typed")
@@ -41,7 +41,7 @@ class Packing(Places):
         self.omitted = {path: why for path, why in self.omitted.items() if path not in packed}
 
     def used(self, kind: str) -> list[Path]:
-        return sorted(tidy(path for run in self.runs for path in getattr(run.record, kind)))
+        return sorted(tidy(path for run in self.runs for path in getattr(run.record, kind) if stamp(path)))
 
     def is_named(self, path: Path) -> bool:
         return any(path.resolve().is_relative_to(data) for data in self.named)

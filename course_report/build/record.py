@@ -14,6 +14,7 @@ Paths = dict[str, Any]  # full paths, each with its stamp from before the first 
 class Record:
     read: Paths = field(default_factory=dict)
     wrote: Paths = field(default_factory=dict)
+    extended: Paths = field(default_factory=dict)  # written to without being emptied first
     listed: Paths = field(default_factory=dict)
     imported: Paths = field(default_factory=dict)  # the files that ran as code
     searched: Paths = field(default_factory=dict)  # the folders on sys.path

@@ -72,7 +72,7 @@ class Recorder:
         if is_installed(os.path.normpath(full)) or IGNORED.search(full):
             return
         is_scratch = (os.path.normcase(full) + os.sep).startswith(self.ignored)
-        is_own = kind == "read" and ("wrote", full) in self.seen
+        is_own = kind in ("read", "extended") and ("wrote", full) in self.seen
         if not (is_scratch or is_own or is_surveying()):
             self.note(kind, full, {"wrote": None, "listed": listing}.get(kind, stamp))
 
@@ -81,7 +81,7 @@ class Recorder:
             case "open":
                 path, _, flags = arguments
                 if not flags & (os.O_TRUNC | os.O_EXCL):  # otherwise what was there cannot matter
-                    self.use("read", path)
+                    self.use("extended" if flags & os.O_WRONLY else "read", path)
                 if flags & (os.O_WRONLY | os.O_RDWR):
                     self.use("wrote", path)
             case "exec":  # an import, or a script that is run. A cell has a file's name, but no file
@@ -98,8 +98,9 @@ class Recorder:
             case "tempfile.mkdtemp" | "tempfile.mkstemp":
                 self.ignored += as_prefixes([os.fsdecode(arguments[0])])
             case "ctypes.dlopen":
-                stack = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(1)))
-                if not is_installed(next(file for file in stack if "ctypes" not in file)):
+                files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(1)))
+                caller = next((file for file in files if "ctypes" not in file), "<frozen")
+                if not is_installed(caller) and not caller.startswith("<frozen"):
                     self.note("unseen", "a C library")
             case _ if event in UNSEEN and not is_surveying():
                 self.note("unseen", UNSEEN[event])

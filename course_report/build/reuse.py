@@ -29,13 +29,10 @@ def installation() -> str:
 
 def surroundings(run: Run, outputs: set[Path]) -> dict[str, str | None]:
     """What counts even if it was not opened: the assignment's folder, and the data that parameters name."""
+    files = [path for path in source_files(run.question.path.parent) if path not in outputs]
+    own = {str(path): stamp(path) for path in files if path.suffix != ".ipynb" and path.name != SETTINGS}
     named = named_paths(run.question, run.values)
-    files = [*named, *(path for top in [run.question.path.parent, *named] for path in source_files(top))]
-    return {
-        str(path): stamp(path)
-        for path in files
-        if path.suffix != ".ipynb" and path.name != SETTINGS and path not in outputs
-    }
+    return own | {str(path): listing(str(path)) if path.is_dir() else stamp(path) for path in named}
 
 
 def fingerprint(run: Run, given: dict[str, str], outputs: set[Path], before: dict | None = None) -> str:
@@ -48,7 +45,7 @@ def fingerprint(run: Run, given: dict[str, str], outputs: set[Path], before: dic
     if before is not None:
         written = set(map(os.path.normpath, record.wrote))
         files |= {path: state for path, state in before.items() if path not in written}
-        files |= record.read | record.imported
+        files |= record.read | record.extended | record.imported
         files |= {f"{folder} listed": state for folder, state in record.listed.items()}
     importable = [
         str(path)

@@ -80,7 +80,7 @@ class Runner:
             project = writer.question.project
             written = {Path(path).resolve() for path in writer.record.wrote}
             for reader in self.done.values():
-                for path, state in reader.record.read.items():
+                for path, state in (reader.record.read | reader.record.imported).items():
                     file = Path(path).resolve()
                     if path in reader.record.wrote or file not in written or is_housekeeping(file, project):
                         continue
