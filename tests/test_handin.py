@@ -206,7 +206,12 @@ def test_the_appendix_prints_each_imported_file_whole_and_once_under_its_questio
     write("notebooks/one/mine.py", "def my_kernel(x):\n    return x\n")
     write("notebooks/report.toml", "paper = 'a4'\n[assignments.two]\ncode = 'all'")
     imports = "import helpers.models.rule, helpers.show.draw"
-    cells = [imports, "%%markdown\nPROSE", "print('COLLAPSED'.lower())", "print('REMOVED')"]
+    cells = [
+        imports,
+        "%%markdown\nPROSE",
+        "print('COLLAPSED'.lower())",
+        "display({'text/markdown': 'REMOVED'}, raw=True)",
+    ]
     for name in ("one/q1", "two/q1"):
         path = write_notebook(Path(f"notebooks/{name}.ipynb"), *cells, record("{}", headline="WITHDRAWN"))
         hidden = {"jupyter": {"source_hidden": True}}

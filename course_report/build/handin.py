@@ -78,7 +78,8 @@ def other_libraries(packing: Packing) -> list[str]:
     pinned = set(
         re.findall(r"^(\w+)==", (BUNDLED / "constraints.txt").read_text("utf-8").replace("-", "_"), re.M)
     )
-    names -= {*sys.stdlib_module_names, *SUPPLIED, *pinned, *(path.stem for path in modules)}
+    own = {part for member in packing.files for part in member.removesuffix(".py").split("/")}
+    names -= {*sys.stdlib_module_names, *SUPPLIED, *pinned, *own}
     owners = packages_distributions() if names else {}  # which is slow
     found = {owner for name in names for owner in owners.get(name, [])}
     return [
