@@ -1,6 +1,7 @@
 """The program that a build's kernels run: ipykernel, with a recorder, and bound to the build's life."""
 
 import gc
+import io
 import sys
 import threading
 import time
@@ -27,6 +28,12 @@ def end_with(build: int) -> None:
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.5)
     end_family(psutil.Process(), descendants(psutil.Process()))
+
+
+def open_for_writing() -> set[io.FileIO]:
+    return {
+        file for file in gc.get_objects() if type(file) is io.FileIO and not file.closed and file.writable()
+    }
 
 
 def main() -> None:
@@ -63,10 +70,12 @@ def main() -> None:
     app.initialize([*sys.argv[1:], "--HistoryManager.enabled=False", "--log-level=ERROR"])
     del sys.modules["debugpy"]
 
-    recorder = Recorder(log, scratch)
+    recorder, own_files = Recorder(log, scratch), open_for_writing()
     app.kernel.shell.events.register("post_run_cell", recorder.look_at_modules)
     sys.addaudithook(recorder.hear)
     app.start()
     # While this thread runs, it can wait for output that ipykernel has stopped sending.
     app.kernel.control_thread.stop()
     app.kernel.control_thread.join()
+    if open_for_writing() <= own_files and not recorder.has_missed_any():
+        gc.freeze()  # with no file to finish, Python's last searches for garbage only cost most of a second

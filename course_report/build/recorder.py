@@ -64,6 +64,9 @@ class Recorder:
             self.seen.add((kind, subject))
             os.write(self.log, (json.dumps([kind, subject, state and state(subject)]) + "\n").encode())
 
+    def has_missed_any(self) -> bool:
+        return any(kind == "unseen" for kind, _ in self.seen.copy())
+
     def use(self, kind: str, path: Any) -> None:
         """`..` stays in the path, as it may follow a link."""
         try:
