@@ -1,5 +1,6 @@
 """Pictures of digits as people make them, generated from a mask of the ink (1) on the paper (0)."""
 
+from functools import partial
 from pathlib import Path
 
 import matplotlib
@@ -90,6 +91,36 @@ def photo(mask, random, *spoils):
     return as_image(coloured(ink, pen, paper) * light[..., None] + grain)
 
 
+def on_a_desk(mask, random, desk, scale=(0.45, 0.9), tilt=0, off_centre=0.05, extras=()):
+    """A sheet whose length is `scale` of the picture's height, with the thin shadow that its edge casts."""
+    length = int(900 * random.uniform(*scale))
+    size = (length, int(0.75 * length))[:: random.choice([1, -1])]
+    tone, pen = random.uniform(190, 235), random.choice([20, 60, 120])
+    paper = np.full(size[::-1], tone)
+    if "ruled" in extras:
+        paper[np.arange(size[1]) % (length // 16) < 2] *= 0.75
+    ink = placed(mask, random, size, (0.25, 0.7))
+    sheet = Image.fromarray((ink * pen + (1 - ink) * paper).astype(np.uint8)).convert("LA")
+    sheet = sheet.rotate(random.uniform(-tilt, tilt), Image.BICUBIC, expand=True)
+    corner = (np.subtract((1200, 900), sheet.size) / 2 + 900 * off_centre * random.uniform(-1, 1, 2)).astype(
+        int
+    )
+    layer = Image.new("LA", (1200, 900))
+    layer.paste(sheet, tuple(corner))
+    grey, cover = np.asarray(layer, np.float32).transpose(2, 0, 1) / np.float32([[[1]], [[255]]])
+    wood = ndimage.uniform_filter(random.standard_normal(grey.shape, np.float32), (5, 120))
+    top = random.uniform(*desk) * (1 + (2.5 if "wood" in extras else 0) * wood)
+    top *= 1 - 0.4 * ndimage.uniform_filter(np.roll(cover, random.integers(2, 9, 2), (0, 1)), 7)
+    y, x = np.indices(grey.shape, np.float32)
+    light = 1 - random.uniform(0, 0.3) * x / 1200
+    if "shadow" in extras:
+        light *= 0.75 + 0.25 * np.tanh(
+            (x - random.uniform(450, 750) + random.uniform(-1, 1) * (y - 450)) / 12
+        )
+    grain = 3 * random.standard_normal(grey.shape, np.float32)
+    return as_image((cover * grey + (1 - cover) * top) * light + grain)
+
+
 def transparent(mask, random, pen):
     ink = placed(mask, random)
     return as_image(np.dstack([coloured(ink, pen, pen), 255 * ink]))
@@ -118,7 +149,19 @@ def spoiled(*spoils):
     return lambda mask, random: photo(mask, random, *spoils)
 
 
+DARK, LIGHT = (20, 140), (225, 255)
+DESKS = {
+    "dark desk": {"desk": DARK},
+    "light desk": {"desk": LIGHT, "tilt": 10},
+    "tilted sheet": {"desk": DARK, "tilt": 20},
+    "small sheet": {"desk": DARK, "scale": (0.25, 0.4), "tilt": 10, "off_centre": 0.25},
+    "sheet out of the frame": {"desk": DARK, "scale": (1, 1.3), "tilt": 10, "off_centre": 0.15},
+    "wooden desk": {"desk": (70, 170), "tilt": 10, "extras": ["wood"]},
+    "shadow over a desk": {"desk": (20, 255), "tilt": 10, "extras": ["shadow"]},
+    "ruled sheet on a desk": {"desk": DARK, "scale": (0.7, 1.2), "tilt": 10, "extras": ["ruled"]},
+}
 SCENES = {
+    **{f"{name}.jpg": partial(on_a_desk, **options) for name, options in DESKS.items()},
     "black on white.png": plain(0, (255, 255, 255)),
     "white on black.png": plain(255, (0, 0, 0)),
     "chalk.jpg": plain((230, 230, 220), (40, 80, 60)),

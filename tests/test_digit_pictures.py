@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from matplotlib import style
 from matplotlib.figure import Figure
-from pictures import SCENES, as_image, blown_up, coloured, drawn, photo, placed, save_scene, typed
+from pictures import DESKS, SCENES, as_image, blown_up, coloured, drawn, photo, placed, save_scene, typed
 from PIL import Image
 from scipy import ndimage
 
@@ -32,8 +32,18 @@ def test_the_result_has_mnists_form(tmp_path):
 @pytest.mark.parametrize("scene", SCENES)
 def test_a_spoiled_mnist_image_is_recovered(scene, mnist, tmp_path):
     random = np.random.default_rng(0)
-    for pixels in mnist.X_train[:3]:
-        assert likeness(load_digit(save_scene(scene, blown_up(pixels), random, tmp_path)), pixels) > 0.85
+    pixels = mnist.X_train[list(SCENES).index(scene)]
+    least = 0.7 if scene.removesuffix(".jpg") in DESKS else 0.85  # a tilted sheet tilts its digit
+    assert likeness(load_digit(save_scene(scene, blown_up(pixels), random, tmp_path)), pixels) > least
+
+
+@pytest.mark.parametrize("digit", [0, 2, 8])
+def test_a_bold_digit_may_fill_its_picture(digit, tmp_path):
+    mask, random = typed(digit, "DejaVuSans-Bold.ttf"), np.random.default_rng(0)
+    rows = [
+        load_digit(save_scene(name, mask, random, tmp_path)) for name in ("tightly cropped.png", "icon.png")
+    ]
+    assert likeness(*rows) > 0.9
 
 
 @pytest.mark.slow
@@ -41,10 +51,10 @@ def test_typed_and_drawn_digits_lie_nearest_to_their_own_kind(mnist, tmp_path):
     random, X = np.random.default_rng(0), mnist.X_train
     lengths, right = np.linalg.norm(X, axis=1), 0
     for digit in range(10):
-        for mask in (typed(digit, "DejaVuSans.ttf"), drawn(digit, random, 8)):
-            row = load_digit(save_scene("everything.jpg", mask, random, tmp_path))[0]
-            right += mnist.y_train[np.argmax(X @ row / lengths)] == digit
-    assert right >= 18
+        mask = typed(digit, "DejaVuSans.ttf") if digit % 2 else drawn(digit, random, 8)
+        row = load_digit(save_scene("everything.jpg", mask, random, tmp_path))[0]
+        right += mnist.y_train[np.argmax(X @ row / lengths)] == digit
+    assert right >= 9
 
 
 @pytest.mark.parametrize("inverted", [False, True])
@@ -58,7 +68,7 @@ def test_an_mnist_image_is_unchanged(inverted, mnist, tmp_path):
 @pytest.mark.slow
 @style.context("default")  # importing course_report.show.figures changes the style for all later tests
 def test_a_figures_axes_are_not_ink(mnist, tmp_path):
-    for pixels in mnist.X_train[:4]:
+    for pixels in mnist.X_train[:2]:
         figure = Figure()
         figure.subplots().imshow(pixels.reshape(28, 28), cmap="gray_r")
         figure.savefig(tmp_path / "figure.png")

@@ -13,10 +13,11 @@ from scipy import ndimage
 
 from .digits import PIXELS, SIDE
 from .files import DataError, open_data
-from .ink import WORKING_SIZE, digit_strokes, find_ink, resized
+from .ink import find_digit
 
-BOX = 20
+BOX, WORKING_SIZE = 20, 800
 PEN = 2.5 / BOX  # the usual width of MNIST's strokes, as a share of the digit's size
+WHITE = 0.95
 MAX_PIXELS = 120_000_000
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM")
 
@@ -30,26 +31,15 @@ def digit_stages(path: str | Path) -> dict[str, np.ndarray]:
     """Each stage of `load_digit` by name, as a 2-D array in [0, 1]. After "picture", 1 is ink."""
     path = Path(path).expanduser()
     picture = read_picture(path)
-    for ink in (picture, 1 - picture):
-        if is_prepared(ink):
-            return {
-                "picture": picture,
-                "ink": ink,
-                "cropped": crop(ink),
-                "20-pixel box": crop(ink),
-                "centred": ink,
-            }
-    ink = digit_strokes(path, find_ink(picture))
-    cropped = crop(ink)
-    boxed = resized(thickened(cropped), BOX)
-    boxed /= boxed.max()
-    return {
-        "picture": picture,
-        "ink": ink,
-        "cropped": cropped,
-        "20-pixel box": boxed,
-        "centred": centred(boxed),
-    }
+    if prepared := [ink for ink in (picture, 1 - picture) if is_prepared(ink)]:
+        ink = field = prepared[0]
+        boxed = crop(ink)
+    else:
+        ink = find_digit(path, with_margin(resized(picture, max(*picture.shape, WORKING_SIZE // 4))))
+        boxed = resized(thickened(crop(ink)), BOX)
+        boxed /= boxed.max()
+        field = centred(boxed)
+    return {"picture": picture, "ink": ink, "cropped": crop(ink), "20-pixel box": boxed, "centred": field}
 
 
 def read_picture(path: Path) -> np.ndarray:
@@ -100,6 +90,20 @@ def is_prepared(ink: np.ndarray) -> bool:
     return bool(np.abs(np.subtract(ndimage.center_of_mass(ink), SIDE / 2)).max() <= 1)
 
 
+def with_margin(picture: np.ndarray) -> np.ndarray:
+    """One mark on white gets more white around it, since a tight crop may hold more ink than paper."""
+    marked = picture < WHITE
+    if ndimage.label(marked)[1] != 1 or marked[[0, 0, -1, -1], [0, -1, 0, -1]].all():
+        return picture
+    return np.pad(picture, max(crop(marked).shape) // 4, constant_values=1)
+
+
+def resized(image: np.ndarray, longest: int) -> np.ndarray:
+    height, width = (max(1, round(side * longest / max(image.shape))) for side in image.shape)
+    method = Image.Resampling.BOX if longest < max(image.shape) else Image.Resampling.BICUBIC
+    return np.asarray(Image.fromarray(image).resize((width, height), method)).clip(0, 1)
+
+
 def crop(ink: np.ndarray) -> np.ndarray:
     return ink[ndimage.find_objects((ink > 0).astype(np.uint8))[0]]
 
@@ -108,9 +112,8 @@ def thickened(ink: np.ndarray) -> np.ndarray:
     """Strokes as wide as MNIST's at least, since a thin pen would fade away in 20 pixels."""
     ink = np.pad(resized(ink, 10 * BOX), 2 * BOX)
     strokes = ink > min(0.5, ink.max() / 3)
-    width = (
-        4 * ndimage.distance_transform_edt(strokes)[strokes].mean() - 2
-    )  # the mean depth is a quarter of it
+    # The mean depth of a stroke is a quarter of its width.
+    width = 4 * ndimage.distance_transform_edt(strokes)[strokes].mean() - 2
     growth = max(0, (PEN * 10 * BOX - width) / (1 - PEN) / 2)
     return crop((ndimage.distance_transform_edt(~strokes) <= growth).astype(np.float32))
 

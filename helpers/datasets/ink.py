@@ -1,5 +1,12 @@
-"""Telling a digit's ink from the paper, its shadows, its ruled lines and its specks."""
+"""Finding a digit in a picture: it is the stroke-shaped mark whose outline is sharp all the way round.
 
+A shadow's outline is soft. A desk, or the corner of a sheet, is sharp on one side only, and a whole sheet is
+no stroke. Marks are sought in dark and light ink, at several widths of stroke and levels of contrast.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -8,159 +15,147 @@ from scipy import ndimage
 
 from .files import DataError
 
-WORKING_SIZE = 800
-MIN_SHARPNESS = 0.001  # the curvature of the grey levels at a stroke's edge, per pixel squared
-WINDOWS = (1 / 24, 1 / 12, 1 / 6, 1 / 3)  # stroke widths to try, as shares of the picture's size
-MIN_CONTRAST = 0.04
-MIN_DIGIT_SIZE = 0.025  # as a share of the picture's size; anything smaller is a speck
-MARGIN = 0.12  # what runs off the picture and comes no further in than this is no digit
-RULE_WIDTH = 11  # pixels, at most
-MAX_RULE_SLOPE = 0.18  # ten degrees
+STROKE_WIDTHS = (1 / 24, 1 / 7, 1 / 2)  # at most, as shares of the picture's size
+CONTRASTS = (0.05, 0.1, 0.2, 0.35, 0.55)  # as shares of the paper's brightness
+MIN_SIZE = 1 / 40  # of the picture's size; anything smaller is a speck
+MIN_HEIGHT = 0.4  # of its own size, since no digit lies flat
+MIN_SHARPNESS = 0.008  # in grey levels per pixel
+BLUNT_SHARE = 0.35  # of a digit's outline, which may be soft or cut off
+RIM, RIM_PENALTY = 0.03, 0.4  # what reaches the picture's rim is more often a finger or a desk
+MAX_RULE_SLOPE, RULE_WIDTH = 0.18, 11  # ten degrees, and pixels
 
 
-def resized(image: np.ndarray, longest: int) -> np.ndarray:
-    height, width = (max(1, round(side * longest / max(image.shape))) for side in image.shape)
-    method = Image.Resampling.BOX if longest < max(image.shape) else Image.Resampling.BICUBIC
-    return np.asarray(Image.fromarray(image).resize((width, height), method)).clip(0, 1)
+@dataclass
+class Mark:
+    points: np.ndarray  # (row, column)
+    sharpness: float
+
+    @cached_property
+    def size(self) -> int:
+        return int(np.ptp(self.points, axis=0).max()) + 1
+
+    @property
+    def height(self) -> int:
+        return int(np.ptp(self.points[:, 0])) + 1
+
+    @property
+    def promise(self) -> float:
+        return self.sharpness**2 * (self.height + np.ptp(self.points[:, 1]) / 2)
 
 
-def find_ink(picture: np.ndarray) -> np.ndarray:
-    """How much each pixel differs from the paper around it, and 0 where that is only grain."""
-    min_sharpness = MIN_SHARPNESS * (max(picture.shape) / WORKING_SIZE) ** 2
-    picture = ndimage.gaussian_filter(resized(picture, WORKING_SIZE), 1)
-    page = 1 - picture if is_light_on_dark(picture) else picture
-    inks = [without_rules(darkness(page, round(share * max(page.shape)))) for share in WINDOWS]
-    # Ink has sharp edges and a shadow has soft ones, so the narrowest window that takes in the edges is best.
-    edges = ndimage.laplace(ndimage.gaussian_filter(page, 1.5)).clip(0) ** 2  # on their dark side
-    edges[:5] = edges[-5:] = edges[:, :5] = edges[:, -5:] = 0  # a slope of light folds over at the rim
-    edges[edges < max(min_sharpness**2, 70 * np.quantile(edges, 0.75))] = 0  # grain
-    found = np.array([(np.minimum(ink, 4 * MIN_CONTRAST) * edges).sum() for ink in inks])
-    enough = int(np.argmax(found >= 0.8 * found.max()))
-    return inks[min(enough + 1, len(inks) - 1)]
+def find_digit(path: Path, picture: np.ndarray) -> np.ndarray:
+    """The picture with 1 on the digit's strokes and 0 elsewhere."""
+    picture, readings = ndimage.gaussian_filter(picture, 1), []
+    for page in (picture, 1 - picture):
+        found = list(filter(None, readings_of(page)))
+        best = [mark for marks in found for mark in marks[:2]]
+        readings += [[mark for mark in marks if not any(encloses(mark, b) for b in best)] for marks in found]
+    readings = [marks for marks in readings if marks and marks[0].height > MIN_HEIGHT * marks[0].size]
+    if not readings:
+        cause = "the picture is blank, or the digit is too faint, blurred or small, or runs off its sheet"
+        raise DataError(path, f"no digit was found; {cause}")
+    main, *others = max(readings, key=lambda marks: marks[0].promise)
+    others = [mark for mark in others if mark.sharpness > main.sharpness / 2]
+    if any(is_another_digit(mark, main) for mark in others):
+        raise DataError(path, "the picture seems to hold several digits or other marks; crop it to one digit")
+    while near := [i for i, mark in enumerate(others) if belongs(mark, main)]:
+        main = Mark(np.vstack([main.points, others.pop(near[0]).points]), main.sharpness)
+    digit = np.zeros_like(picture)
+    digit[*main.points.T] = 1
+    return digit
 
 
-def is_light_on_dark(picture: np.ndarray) -> bool:
-    """Ink is what stands out both from its neighbours and from the tone of most of its surroundings."""
-    small = resized(picture, 200)
-    corners = np.sort(small[[0, 0, -1, -1], [0, -1, 0, -1]])
-    if corners[1] > small.max() - MIN_CONTRAST:  # nothing is lighter than the paper
-        return False
-    usual = ndimage.median_filter(resized(picture, 25), 15, mode="nearest")
-    usual = np.asarray(Image.fromarray(usual).resize(small.shape[::-1]))
-    dark = np.minimum(ndimage.black_tophat(small, 60), usual - small).clip(0)
-    light = np.minimum(ndimage.white_tophat(small, 60), small - usual.clip(np.median(small))).clip(0)
-    # The rim counts for little: a sheet's own edge against the table is there.
-    middle = np.outer(np.hanning(small.shape[0]), np.hanning(small.shape[1]))
-    edges = ndimage.laplace(small) ** 2 * middle
-    return bool((light * edges).sum() > 1.5 * (dark * edges).sum())
+def readings_of(page: np.ndarray) -> Iterator[list[Mark]]:
+    """The dark marks, for each width of stroke and level of contrast."""
+    slope = ndimage.gaussian_gradient_magnitude(page, 0.7)
+    slope -= 2 * np.median(slope)  # the grain's
+    for width in STROKE_WIDTHS:
+        window = round(width * max(page.shape)) | 1
+        # A closing paints over whatever is narrower than its window, which leaves the paper as it is lit.
+        paper = ndimage.grey_closing(page, window)
+        own_slope = slope - ndimage.maximum_filter(ndimage.gaussian_gradient_magnitude(paper, 0.7), 9)
+        ink = 1 - (page + 0.05) / (np.minimum(paper, usual_tone(page, window)) + 0.05)
+        ink = ink.clip(0)  # a ratio, since a shadow dims ink and paper alike
+        rules = np.maximum(rules_across(ink), rules_across(ink.T).T)
+        mended = ndimage.grey_closing(np.where(ink > 1.5 * rules, ink, 0), 2 * RULE_WIDTH + 1)
+        yield from (marks_in(np.minimum(ink, mended) > contrast, own_slope) for contrast in CONTRASTS)
 
 
-def darkness(page: np.ndarray, window: int) -> np.ndarray:
-    """A closing paints over whatever is narrower than its window, which leaves the paper as it is lit."""
-    paper = ndimage.grey_closing(page, window | 1)
-    ink = 1 - (page + 0.05) / (paper + 0.05)  # a shadow dims ink and paper alike
-    low, middle = np.quantile(ink[::4, ::4], [0.05, 0.3])
-    return (ink - middle - 3 * (middle - low)).clip(0)
+def usual_tone(page: np.ndarray, window: int) -> np.ndarray:
+    """The median over three windows. Ink is in the minority; the paper between two lines is not."""
+    step = max(1, min(window // 4, max(page.shape) // 20))
+    coarse = ndimage.median_filter(page[::step, ::step], min(3 * window // step, 27))
+    return np.asarray(Image.fromarray(coarse).resize(page.shape[::-1], Image.Resampling.BILINEAR))
 
 
 def rules_across(ink: np.ndarray) -> np.ndarray:
-    """The darkness of thin straight lines that run from the left edge to the right."""
+    """The darkness of a ruled page's lines: three or more, thin and straight, from side to side."""
     height, width = ink.shape
     thin = ndimage.maximum_filter1d(ndimage.white_tophat(ink, (RULE_WIDTH, 1)), 5, axis=0)
-    rules, columns = np.zeros_like(ink), np.arange(width)
-    sample = columns[:: max(1, width // 32)]
+    rules, columns, sample = np.zeros_like(ink), np.arange(width), np.linspace(0, width - 1, 32).astype(int)
+    if np.mean(thin > CONTRASTS[0]) < 3 / height:  # too little for three lines
+        return rules
     for slope in np.arange(-MAX_RULE_SLOPE, MAX_RULE_SLOPE, 4 / width):
-        rise = np.round(slope * (columns - width / 2)).astype(int)
-        along = np.sort(thin[(np.arange(height)[:, None] + rise[sample]).clip(0, height - 1), sample])
-        for row in np.flatnonzero(along[:, len(sample) // 4] > MIN_CONTRAST / 2):
-            line = (row + rise).clip(0, height - 1), columns
-            rules[line] = np.maximum(rules[line], along[row, 3 * len(sample) // 4])
-    lines = ndimage.label(rules[:, width // 2])[1]
-    if lines < 3 and rules.max() > 0.7 * ink.max():  # a straight stroke of a digit that fills the picture
-        return np.zeros_like(ink)
-    return ndimage.maximum_filter1d(rules, 3, axis=0)
+        lines = np.round(slope * (columns - width / 2)).astype(int)
+        along = np.sort(thin[(np.arange(height)[:, None] + lines[sample]).clip(0, height - 1), sample])
+        for row in np.flatnonzero(along[:, 8] > CONTRASTS[0]):  # dark for three quarters of its length
+            line = (row + lines).clip(0, height - 1), columns
+            rules[line] = np.maximum(rules[line], along[row, 24])
+    is_ruled = ndimage.label(rules[:, width // 2])[1] >= 3
+    return ndimage.maximum_filter1d(rules, 3, axis=0) if is_ruled else np.zeros_like(ink)
 
 
-def without_rules(ink: np.ndarray) -> np.ndarray:
-    rules = np.maximum(rules_across(ink), rules_across(ink.T).T)
-    kept = np.where(ink > 1.5 * rules, ink, 0)
-    return np.minimum(
-        ink, ndimage.grey_closing(kept, 2 * RULE_WIDTH + 1)
-    )  # mends strokes that a rule crossed
+def marks_in(inked: np.ndarray, slope: np.ndarray) -> list[Mark]:
+    """The connected marks that a pen could have made, with the likeliest to be the digit first."""
+    labels, marks = ndimage.label(inked, np.ones((3, 3)))[0], []
+    outlines = inked & ~ndimage.minimum_filter(inked, 3, mode="constant")
+    for label, box in enumerate(ndimage.find_objects(labels), start=1):
+        if max(labels[box].shape) < MIN_SIZE * max(inked.shape):
+            continue
+        inside, corner = labels[box] == label, (box[0].start, box[1].start)
+        points, outline = np.argwhere(inside) + corner, np.argwhere(inside & outlines[box]) + corner
+        cut_off = ((outline == 0) | (outline + 1 == inked.shape)).any(axis=1)
+        if cut_off.mean() > BLUNT_SHARE:
+            continue
+        sharpness = float(np.quantile(slope[*outline[~cut_off].T], BLUNT_SHARE))
+        fills_picture = (np.divide(inside.shape, inked.shape) > 0.75).all()  # as after a tight crop
+        if not fills_picture and np.abs(outline / inked.shape - 0.5).max() > 0.5 - RIM:
+            sharpness *= RIM_PENALTY
+        if sharpness > MIN_SHARPNESS and is_stroke(inside, inked[box].sum(), sharpness):
+            marks.append(Mark(points, sharpness))
+    return sorted(marks, key=lambda mark: -mark.promise)[:40]
 
 
-def marks_in(ink: np.ndarray, level: float) -> list[np.ndarray]:
-    """The (row, column) points of the largest connected marks, with the likeliest to be the digit first."""
-    labels, _ = ndimage.label(ndimage.maximum_filter(ink > level, 5))
-    labels[ink <= level] = 0
-    edges = ndimage.gaussian_gradient_magnitude(ink, 1)
-    weights = np.bincount(labels.ravel(), (edges**1.5).ravel())[1:]
-    largest = [label for label in np.argsort(-weights)[:40] if weights[label] > 0]
-    points = ndimage.value_indices(labels, ignore_value=0)
-    marks = [(np.column_stack(points[label + 1]), weights[label]) for label in largest]
-    marks = [(mark, weight) for mark, weight in marks if not is_in_margin(mark, ink)]
-    marks = [(mark, weight) for mark, weight in marks if not any(frames(mark, other) for other, _ in marks)]
-
-    def promise(mark: np.ndarray, weight: float) -> float:
-        # What runs off the picture is more often a table's edge or a finger.
-        return weight * size_of(mark) * (0.002 if touches_edge(mark, ink) else 1)
-
-    return [mark for mark, _ in sorted(marks, key=lambda pair: -promise(*pair))]
+def is_stroke(mark: np.ndarray, area: int, sharpness: float) -> bool:
+    """Neither solid and stout, as a sheet or a blot is, nor faint and dead straight, as a sheet's edge is."""
+    filled = np.argwhere(ndimage.binary_fill_holes(mark))
+    across, along = np.sqrt(np.linalg.eigvalsh(np.cov(filled.T)).clip(0))
+    ellipse = 4 * np.pi * across * along  # the area of a solid one with the same spread
+    is_patch = len(filled) > 0.9 * ellipse and area > 0.85 * len(filled) and along < 2 * across
+    is_edge = along > 25 * across and sharpness < 3 * MIN_SHARPNESS
+    return not (is_patch or is_edge)
 
 
-def size_of(mark: np.ndarray) -> int:
-    return int(np.ptp(mark, axis=0).max()) + 1
-
-
-def touches_edge(mark: np.ndarray, ink: np.ndarray) -> bool:
-    return bool(mark.min() == 0 or (mark.max(axis=0) + 1 == ink.shape).any())
-
-
-def is_in_margin(mark: np.ndarray, ink: np.ndarray) -> bool:
-    inside = (np.abs(mark / ink.shape - 0.5) < 0.5 - MARGIN).all(axis=1)
-    return touches_edge(mark, ink) and not inside.any()
-
-
-def frames(mark: np.ndarray, other: np.ndarray) -> bool:
-    """Whether a mark is a box around another, such as a figure's axes."""
-    low, high, size = mark.min(axis=0), mark.max(axis=0), size_of(mark)
-    if size_of(other) < 0.15 * size or (other.min(axis=0) <= low).any() or (other.max(axis=0) >= high).any():
+def encloses(mark: Mark, other: Mark) -> bool:
+    """Whether a mark, such as a sheet's edge or a figure's axes, lies around another."""
+    if not 0.15 * mark.size < other.size < mark.size or other.sharpness < mark.sharpness / 3:
         return False
-    return bool(np.mean(np.minimum(mark - low, high - mark).min(axis=1) < 0.05 * size) > 0.9)
+    low, high = other.points.min(axis=0), other.points.max(axis=0)
+    surrounds = (mark.points.min(axis=0) < low).all() and (mark.points.max(axis=0) > high).all()
+    return bool(surrounds and not ((low <= mark.points) & (mark.points <= high)).all(axis=1).any())
 
 
-def digit_strokes(path: Path, ink: np.ndarray) -> np.ndarray:
-    """The main mark and the strokes near it, scaled so that full ink is 1."""
-    marks = marks_in(ink, MIN_CONTRAST)
-    if marks:
-        full = float(np.quantile(ink[*marks[0].T], 0.95))
-        marks = marks_in(ink, max(MIN_CONTRAST, 0.4 * full))
-    if not marks or size_of(marks[0]) < MIN_DIGIT_SIZE * max(ink.shape):
-        raise DataError(
-            path, "no digit was found; the picture is blank, or the digit is too faint or too small"
-        )
-    main = digit = marks[0]
-    others = [mark for mark in marks[1:] if touches_edge(main, ink) or not touches_edge(mark, ink)]
-    if any(is_another_digit(mark, main) for mark in others):
-        raise DataError(path, "the picture seems to hold several digits; crop it to one")
-    while near := [i for i, mark in enumerate(others) if belongs(mark, digit)]:
-        digit = np.vstack([digit, others.pop(near[0])])
-    strokes = np.zeros_like(ink)
-    strokes[*digit.T] = (ink[*digit.T] / full).clip(0, 1)
-    return strokes
+def gap(mark: Mark, other: Mark) -> int:
+    """How far apart two marks' boxes are; negative if they overlap."""
+    one, two = mark.points, other.points
+    return int(np.max([one.min(axis=0) - two.max(axis=0), two.min(axis=0) - one.max(axis=0)]))
 
 
-def gaps(mark: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """How far apart two marks' boxes are, down and across; negative where they overlap."""
-    return np.maximum(mark.min(axis=0) - other.max(axis=0), other.min(axis=0) - mark.max(axis=0))
+def is_another_digit(mark: Mark, main: Mark) -> bool:
+    as_tall = 0.8 < mark.height / main.size < 1.25
+    return bool(as_tall and len(mark.points) > len(main.points) / 4 and gap(mark, main) > 0)
 
 
-def is_another_digit(mark: np.ndarray, main: np.ndarray) -> bool:
-    as_tall = 0.8 < (np.ptp(mark[:, 0]) + 1) / size_of(main) < 1.25 and len(mark) > len(main) / 4
-    return bool(as_tall and gaps(mark, main).max() > 0)
-
-
-def belongs(mark: np.ndarray, digit: np.ndarray) -> bool:
+def belongs(mark: Mark, digit: Mark) -> bool:
     """Whether a mark is a stroke that the pen left unjoined, such as the bar of a 5."""
-    size = size_of(digit)
-    return bool(0.15 * size < size_of(mark) < 1.5 * size and gaps(mark, digit).max() < 0.2 * size)
+    return 0.15 * digit.size < mark.size < 1.5 * digit.size and gap(mark, digit) < 0.2 * digit.size
