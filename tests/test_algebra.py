@@ -319,6 +319,7 @@ def test_a_missing_definition_is_named():
         ("grad(w.T * M * w, w); (M + M.T) * w", "M", ("d", "d")),
         ("2 * M @ w; M @ w + M @ w", "M", ("d", "d")),
         ("(w - mu).T @ v; dot(w, v) - dot(mu, v)", "mu", ("d",)),
+        ("diff(c * z, z, 2); 0", "c", ()),
         ("diff(z**2 + b, z); 2 * z", "b", ()),
         ("grad(J + Sum(log(c[i]), i), w); grad(J, w)", "c", ()),
     ],
@@ -342,6 +343,8 @@ def test_a_name_that_could_be_misread_is_refused_until_it_is_declared(chain, nam
         ("E(c * Z); c * E(Z)", r"Z \text{ random, with finitely many outcomes};\ c \text{ constant}"),
         ("M * w + M * v; M * (w + v)", r"M \in \mathbb{R}"),
         ("a * z = b; z = b / a", r"a \ne 0"),
+        ("(z**2 - 1) / (z - 1) = 0; z = -1", r"z - 1 \ne 0"),
+        ("log(z) + log(z) = 0; z**2 = 1", r"z \gt 0"),
         ("r * z = b; z = b / r", r"r \gt 0}"),
     ],
 )

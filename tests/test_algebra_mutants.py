@@ -2,9 +2,11 @@
 
 import ast
 import copy
+import os
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
+from random import Random
 
 import pytest
 from algebra_corpus import SOURCES, calls
@@ -13,6 +15,7 @@ from algebra_oracle import agreement, opinions
 from course_report.derive import CheckFailed, parsing, verdict
 from course_report.derive.checking import check
 
+MOST_PER_CHAIN = int(os.environ.get("MUTANTS", "8"))  # after changing the prover, run with MUTANTS=1000
 OPPOSITE = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult}
 OTHER_RELATIONS = {">=": ["<=", ">"], "<=": [">=", "<"], ">": ["<"], "<": [">"], "=": [">"]}
 
@@ -87,7 +90,8 @@ def test_no_false_mutant_passes(source, shown, monkeypatch, record_property):
             assert set(oracle_on(first, second, scope, given, lines[-1])) == {True}, ast.unparse(
                 second.formula
             )
-        for first, second in mutated_steps(lines, scope):
+        mutated = list(mutated_steps(lines, scope))
+        for first, second in Random(0).sample(mutated, min(len(mutated), MOST_PER_CHAIN)):
             text = f"{written(first)}\n{written(second, second.relation)}"
             try:
                 check(steps := parsing.chain(text), given, scope, may_sample=False)

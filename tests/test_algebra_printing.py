@@ -46,7 +46,7 @@ def test_each_derivation_reads_back_as_it_was_written(source, shown, record_prop
         getattr(call.algebra, call.method)(*unexplained, **call.options)
         texs.append(shown[0]["text/markdown"].strip("$"))
     for call, tree in zip(made, parsed(texs), strict=True):
-        scope = call.algebra.scope  # with this call's own definitions
+        scope = call.algebra.scope
         reader = reader_of(tree, scope)
         if call.method == "define":
             chains = [[parsing.Line("=", side) for side in parsing.definition(d)] for d in call.arguments]

@@ -30,7 +30,8 @@ def check(lines: list[Line], given: list[list[Line]], scope: Scope, may_sample: 
     if steps is None:
         raise Undecided("Undecided: these formulas are too large to write out. Derive their parts in turn.")
     holds = min((step.verdict(may_sample) for step in steps), key=lambda holds: holds.strength)
-    meaning.notes.bounds += [assumptions(text)[0] for step in steps for text in step.provisos()]
+    for step in (step for step in steps if isinstance(step, Equivalence)):
+        meaning.notes.bounds += [assumptions(text)[0] for text in step.provisos()]
     return holds, meaning.notes
 
 

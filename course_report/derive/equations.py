@@ -11,7 +11,7 @@ from .outcomes import FalseStep, Holds, Strength, Undefined
 from .proving import Prover
 from .sampling import Point
 from .tensors import fresh
-from .terms import Expr
+from .terms import Expr, Fact
 from .verdict import WORK, Step
 from .work import within
 
@@ -23,19 +23,23 @@ class Equivalence(Step):
 
     @property
     def entry(self) -> list[t.Index]:
-        return [
-            index for index in t.ordered(t.free(self.everything)) if index.name.endswith((".row", ".column"))
-        ]
+        return [i for i in t.ordered(t.free(self.everything)) if i.name.endswith((".row", ".column"))]
 
     def provisos(self) -> list[str]:
-        """To divide by what may be 0 loses solutions."""
-        divisors = (fact for fact in self.needs if fact.relation == "!=")
-        return [f.text for f in divisors if not within(WORK / 10, partial(self.follows, f, []))]
+        """Where the two are defined, unless that is everywhere. Elsewhere a solution may be lost or won."""
+
+        def is_sure(fact: Fact) -> bool:
+            if fact.relation == "!=":
+                return self.roots(fact.value, self.prover, self.given) == set()
+            return self.follows(fact, [])
+
+        return [f.text for f in self.domain + self.needs if not within(WORK / 10, partial(is_sure, f))]
 
     def proof(self) -> Holds | None:
-        prover = Prover(self.scope, self.least, [*self.given, *(f for f in self.facts if f.relation != "!=")])
-        first = [roots for form in self.forms(self.left, prover) if (roots := self.roots(form, prover))]
-        same = any(self.roots(form, prover) in first for form in self.forms(self.right, prover))
+        prover = Prover(self.scope, self.least, [f for f in self.facts if f.relation != "!="])
+        first = [self.roots(form, prover, self.facts) for form in self.forms(self.left, prover)]
+        second = [self.roots(form, prover, self.facts) for form in self.forms(self.right, prover)]
+        same = any(roots is not None and roots in second for roots in first)
         return Holds(Strength.PROVED) if same or prover.is_zero(self.gap) else None
 
     def forms(self, gap: Expr, prover: Prover) -> Iterator[Expr]:
@@ -44,27 +48,27 @@ class Equivalence(Step):
             yield form
             if form.has(t.Log):
                 yield from prover.forms(prover.normal.of(t.Exp(form) - 1))
-        for fact in self.facts:
-            if isinstance(fact.value, t.Det) and fact.relation != ">=":
-                grid, product = fact.value.args[0], gap
-                for index in self.entry if not any(map(t.is_arbitrary, t.free(grid))) else ():
-                    if index.size == grid.args[1].size:
-                        k = fresh(index.size)
-                        cell = (
-                            t.cell(grid, index, k) if index.name.endswith("row") else t.cell(grid, k, index)
-                        )
-                        yield (product := t.Total(cell * t.put(product, [index], [k]), k))
+        dets = (f.value for f in self.facts if isinstance(f.value, t.Det) and f.relation != ">=")
+        for grid in (det.args[0] for det in dets if not any(map(t.is_arbitrary, t.free(det)))):
+            product = gap
+            for index in (index for index in self.entry if index.size == grid.args[1].size):
+                k = fresh(index.size)
+                cell = t.cell(grid, index, k) if index.name.endswith("row") else t.cell(grid, k, index)
+                product = t.Total(cell * t.put(product, [index], [k]), k)
+                yield product
 
-    def roots(self, gap: Expr, prover: Prover) -> set[Expr] | None:
+    @staticmethod
+    def roots(gap: Expr, prover: Prover, facts: list[Fact]) -> set[Expr] | None:
         """The factors that could be 0, and their negatives. None if one of them is a divisor."""
         normal, gap, found = prover.normal, prover.normal.of(gap), set()
-        known = (value for f in self.facts if f.relation != ">=" for value in prover.instances(f, gap))
+        known = (value for f in facts if f.relation != ">=" for value in prover.instances(f, gap))
         nonzero = {base for value in known for base in normal.factors(value)}
         for base, n in normal.factors(gap).items():
-            if not ({base, -base} & nonzero or prover.evident(normal.of(base**2), True)):
-                if n < 0 and not prover.evident(base, True):
-                    return None
-                found |= set() if prover.evident(base, True) else {base, -base}
+            if {base, -base} & nonzero or any(prover.evident(x, True) for x in (base, normal.of(base**2))):
+                continue
+            if n < 0:
+                return None
+            found |= {base, -base}
         return found
 
     def slack(self, point: Point, at: Place) -> Any:

@@ -10,20 +10,23 @@ from .parsing import Line, free_letters
 from .scope import KINDS, Scope
 
 RELATIONS = {"=": "=", ">=": r"\ge", "<=": r"\le", ">": r"\gt", "<": r"\lt", "!=": r"\ne"}
-ONE_LINE, SMALL_TYPE = 84, 0.7  # the symbols that fit across a page, and the relative width of a small one
+ONE_LINE, SMALL_TYPE = 76, 0.7  # the symbols that fit across a page, and the relative width of a small one
 
 
 def laid_out(
     lines: list[Line], given: list[list[Line]], scope: Scope, mark: str, holds: Holds, notes: Notes
 ) -> str:
     tex, fixed = Notation(scope.ranges).tex, free_letters(lines, scope.ranges)
+    reasons = [words(line.reason) for line in lines]
     if lines[0].left:
-        rows = [f"& {tex(line.left)} = {tex(line.formula)}" for line in lines if line.left]
-        rows[1:] = [rf"\Leftrightarrow \; {row}" for row in rows[1:]]
+        rows = [f"{tex(line.left)} = {tex(line.formula)}" for line in lines if line.left]
+        if not any(reasons) and width("".join(rows)) < ONE_LINE / 2:
+            rows = [r" \;\Leftrightarrow\; ".join(rows)]
+        rows = [f"& {rows[0]}", *(rf"\Leftrightarrow \; & {row}" for row in rows[1:])]
     else:
         rows = [f"&{RELATIONS[line.relation]} {tex(line.formula)}" for line in lines[1:]]
         rows[0] = f"{tex(lines[0].formula)} {rows[0]}"
-    reasons = [words(line.reason) for line in lines[-len(rows) :]]
+    reasons = reasons[-len(rows) :]
     ending = r" \text{ and } ".join(assumption(chain, scope, fixed) for chain in given)
     ending = (rf" \quad \text{{if }} {ending}" if given else "") + rf" \quad {{\scriptstyle {mark}}}"
     last = reasons if reasons[-1] else rows

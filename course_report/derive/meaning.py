@@ -60,7 +60,7 @@ class Meaning(Names):
                 return number(sp.Rational(written))
             case ast.Name(name) if name in self.bound or name in self.scope.ranges:
                 return number(self.index(node))
-            case ast.Name(name) if name in self.scope.sizes:
+            case ast.Name(name) if name in self.scope.sizes and name not in self.arguments:
                 return number(t.Size(name))
             case ast.Name(name):
                 return self.named(name, [])
@@ -108,11 +108,9 @@ class Meaning(Names):
             return all(map(self.is_whole, value.args))
         if isinstance(value, t.Entry):
             return bool(self.scope.kinds(value.name) & DISCRETE)
-        return (
-            self.is_whole(value.args[0])
-            if isinstance(value, t.Total)
-            else value.is_Integer or value.is_Symbol
-        )
+        if isinstance(value, t.Total):
+            return self.is_whole(value.args[0])
+        return value.is_Integer or value.is_Symbol
 
     def require(self, value: Tensor, relation: str, text: str) -> Tensor:
         text = re.sub(r"\w+", lambda word: self.arguments.get(word[0], (None, word[0]))[1], text)
@@ -209,30 +207,24 @@ class Meaning(Names):
         value = self.of(node)
         names = self.undeclared(value)
         if names and not any("random" in self.scope.kinds(name) for name in t.names(value.any_entry())):
-            raise Refused(
-                f'Nothing in {ast.unparse(node)} is random. Use declare("{min(names)}", kind="random").'
-            )
+            raise Refused(f'Nothing here is random. Use declare("{min(names)}", kind="random").')
         self.notes.constants |= names
         return value
 
     def applied(self, function: Definition, primes: int, arguments: list[ast.expr]) -> Tensor:
-        letters, values = (
-            function.arguments,
-            [(self.of(node), f"({ast.unparse(node)})") for node in arguments],
-        )
-        if function in self.inside or len(values) != len(letters) or (primes and len(letters) > 1):
+        letters = function.arguments
+        if function in self.inside or len(arguments) != len(letters) or (primes and len(letters) > 1):
             raise Refused(f"{function.name} takes ({', '.join(letters)}), and may not call itself.")
-        inner = replace(self, bound={}, inside=(*self.inside, function))
-        result = replace(inner, arguments=self.arguments | dict(zip(letters, values, strict=True))).of(
-            function.formula
-        )
-        if primes:  # by a stand-in for the argument
-            z = t.entry(f"argument of {function.name}")
-            inner = replace(inner, notes=Notes(), arguments=self.arguments | {letters[0]: (number(z), "")})
-            slope = reduce(tensors.derivative, [number(z)] * primes, inner.of(function.formula))
-            self.notes.constants |= self.undeclared(result) - self.undeclared(values[0][0])
-            return slope.map(lambda x: x.xreplace({z: values[0][0].number()}))
-        return result
+        values = {z: (self.of(x), f"({ast.unparse(x)})") for z, x in zip(letters, arguments, strict=True)}
+        inner = replace(self, bound={}, inside=(*self.inside, function), arguments=self.arguments | values)
+        result = inner.of(function.formula)
+        if not primes:
+            return result
+        value, z = values[letters[0]][0], t.entry(f"argument of {function.name}")
+        inner = replace(inner, notes=Notes(), arguments=self.arguments | {letters[0]: (number(z), "")})
+        slope = reduce(tensors.derivative, [number(z)] * primes, inner.of(function.formula))
+        self.notes.constants |= self.undeclared(result) - self.undeclared(value)
+        return slope.map(lambda x: x.xreplace({z: value.number()}))
 
     def over(self, function: str, term: ast.expr, letter: str) -> Tensor:
         index = fresh(self.scope.ranges[letter])
@@ -268,29 +260,18 @@ class Meaning(Names):
         for node in by:
             variable = inner.variable(node)
             sample = variable.any_entry()
-            slope = tensors.derivative(number(whole), number(sample))
-            if lost := " ".join(sorted(constants - t.names(slope.number()))):
-                raise Refused(
-                    f"{lost} would drop out of this derivative. Define what depends on {sample.name}, and "
-                    f'declare what is constant, as in declare("{lost}").'
-                )
+            name, slope = sample.name, tensors.derivative(number(whole), number(sample)).number()
+            kept = t.names(slope) if name in t.names(result.any_entry()) else set()
+            if lost := " ".join(sorted(constants - kept)):
+                mend = f'Define what depends on {name}, and use declare("{lost}") for what is constant'
+                raise Refused(f"{lost} would drop out of this derivative. {mend}.")
             # A derivative that is 0 because the variable is absent is nearly always a slip.
-            known = sample.name in self.scope.declarations and sample.name not in {
-                *t.names(whole),
-                *inner.held,
-            }
-            if (
-                entries
-                and not known
-                and (sample.name, len(sample.args)) not in {(e.name, len(e.args)) for e in entries}
-            ):
-                raise Refused(
-                    f"{ast.unparse(operand)} does not contain {ast.unparse(node)}. Check each name."
-                )
-            if sample.name in released - self.given and set() < (inputs := self.inputs(sample)) <= t.names(
-                whole
-            ):
-                raise Refused(f"{sample.name} cannot change unless {min(inputs)} does. Write only one.")
+            lengths = {len(part.args) for part in entries if part.name == name}
+            is_declared = name in self.scope.declarations.keys() - inner.held
+            if entries and len(sample.args) not in lengths and (lengths or not is_declared):
+                raise Refused(f"{ast.unparse(operand)} does not contain {ast.unparse(node)}. Is it misspelt?")
+            if name in released - self.given and set() < (inputs := self.inputs(sample)) <= t.names(whole):
+                raise Refused(f"{name} cannot change unless {min(inputs)} does. Write only one.")
             for other in (part for part in entries if part.name in inner.held - {sample.name} - self.given):
                 if sample.name in inner.inputs(other):
                     raise Refused(f"{other.name} depends on {sample.name}. Differentiate by only one.")

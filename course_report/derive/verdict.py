@@ -134,18 +134,14 @@ class Step:
         return wanted and f'Assume given="{wanted}", or declare the names with kind="positive".'
 
     def follows(self, fact: Fact, known: list[Fact]) -> bool:
-        if self.prover.evident(self.prover.normal.of(fact.value), fact.relation != ">="):
+        if self.prover.evident(self.prover.normal.of(fact.value), fact.relation == ">"):
             return True
         prover = Prover(self.scope, self.least, self.given + [f for f in known if f.relation != "!="])
-        return prover.is_positive(fact.value, fact.relation != ">=")
+        return prover.is_positive(fact.value, fact.relation == ">")
 
     @cached_property
     def prover(self) -> Prover:
         return Prover(self.scope, self.least, self.given)
-
-    def provisos(self) -> list[str]:
-        """Conditions that the mark must show."""
-        return []
 
     def proof(self) -> Holds | None:
         if self.relation != "=":
