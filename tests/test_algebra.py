@@ -216,6 +216,7 @@ def test_each_strength_has_its_mark_and_its_own_legend(algebra, outputs):
         ("cos(a); a", 'kind="function"'),
         ("a; a | a + 1", "not an inequality"),
         ("a; a | a + b = 1", "left side"),
+        ("E(Z); 0 | E(Z) = 0", "mean of 0"),
         ("J; 0 | J = 0", "Only a variable"),
         ("w; w | w = a", "not how w was declared"),
         ("E(T); T", 'kind="random"'),

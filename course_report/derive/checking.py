@@ -37,10 +37,13 @@ def check(lines: list[Line], given: list[list[Line]], scope: Scope, may_sample: 
 
 def with_values(scope: Scope, equations: list[list[Line]]) -> Meaning:
     """A value is a definition for one chain, which is put in after each derivative is taken."""
-    values = [defined(left.formula, right.formula) for left, right in equations]
-    taken = [*scope.ranges, *(definition.name for definition in scope.definitions)]
-    for value in values:
-        if value.arguments or value.name in taken or (value.name in scope.sizes and not value.parameters):
+    values, taken = [], [*scope.ranges, *(definition.name for definition in scope.definitions)]
+    for left, right in equations:
+        if isinstance(left.formula, ast.Call):
+            mend = 'Write mu = E(X). For a mean of 0, use define("eps = Z - E(Z)") with a random Z'
+            raise Refused(f"`{ast.unparse(left.formula)}` is not a name, so it takes no value. {mend}.")
+        values.append(value := defined(left.formula, right.formula))
+        if value.name in taken or (value.name in scope.sizes and not value.parameters):
             raise Refused(f"Only a variable can be given a value, and once. {value.name} cannot.")
         taken.append(value.name)
     scope = replace(scope, definitions=scope.definitions + values)

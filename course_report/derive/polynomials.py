@@ -9,7 +9,7 @@ import sympy as sp
 from .terms import Expr, length, ordered, powers
 from .work import spend
 
-MOST_TERMS_TO_FACTOR, HIGHEST_DEGREE = 30, 40
+MOST_TERMS_TO_FACTOR, HARDEST_TO_FACTOR, HIGHEST_DEGREE = 30, 4000, 40
 
 
 def monomials(value: Expr) -> list[Expr]:
@@ -20,6 +20,7 @@ def monomials(value: Expr) -> list[Expr]:
         if base.is_Add and n >= 1:
             others = (factor for factor in sp.Mul.make_args(value) if factor != base**n)
             rest = sp.Add(*monomials(sp.Mul(*others, base ** (n - 1))))
+            spend(4 * len(base.args) * len(sp.Add.make_args(rest)))
             return monomials(sp.Add(*(a * b for a in base.args for b in sp.Add.make_args(rest))))
     return [value]
 
@@ -51,7 +52,7 @@ def polynomial(value: Expr) -> tuple[Any, list[Expr]] | None:
     }
     if not all(0 <= n <= HIGHEST_DEGREE for degrees in coefficients for n in degrees):
         return None
-    spend(len(split) * len(bases) * max(map(sum, coefficients)) * 3)  # for what sympy will do with it
+    spend(len(split) * len(bases) * max(map(sum, coefficients)))
     meanings = [base ** sp.Rational(1, roots[base]) for base in bases]
     return sp.Poly.from_dict(coefficients, *unknowns, domain="QQ"), meanings
 
@@ -69,9 +70,11 @@ def factored(value: Expr, expanded: Callable[[Expr], Expr]) -> list[tuple[Expr, 
         return [(value, sp.S.One)]
     whole, meanings = written
     shared, rest = whole.terms_gcd()
-    if len(top.args) > MOST_TERMS_TO_FACTOR:
+    effort = len(rest.free_symbols) ** 2 * sum(rest.degree_list())  # sympy's, as far as it can be foreseen
+    if len(top.args) > MOST_TERMS_TO_FACTOR or effort > HARDEST_TO_FACTOR:
         number, parts = sp.S.One, [(rest, 1)]
     else:
+        spend(2 * effort)
         number, parts = rest.factor_list()
     found += factored(sp.Mul(number, *map(sp.Pow, meanings, shared)), expanded)
     for part, n in parts:

@@ -72,8 +72,10 @@ class Scope:
 
     def define(self, left: ast.expr, formula: ast.expr) -> None:
         new = defined(left, formula)
-        taken = {*self.ranges, *(() if new.parameters else self.sizes), *ARGUMENTS.keys() - {"sigma", "tanh"}}
-        if clash := taken & {new.name, *new.arguments} - (set() if new.arguments else set(ARGUMENTS)):
+        taken = {*self.ranges, *(() if new.parameters else self.sizes)}
+        if new.arguments:
+            taken |= ARGUMENTS.keys() - {"sigma", "tanh"}  # these two print as any function does
+        if clash := taken & {new.name, *new.arguments}:
             raise Refused(f"{min(clash)} is an index, a size or a built-in function. Use another name.")
         self.definitions = [*(old for old in self.definitions if old.key != new.key), new]
 

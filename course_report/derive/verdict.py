@@ -19,7 +19,7 @@ from .scope import Declaration, Scope
 from .terms import Expr, Fact, is_arbitrary
 from .work import within
 
-WORK = 60_000  # for a proof; each search for a counterexample gets a fraction
+WORK = 80_000  # for a proof; each search for a counterexample gets a fraction
 POINTS, NUDGES = 100, 150
 SCALES: list[list[float]] = [
     [],
