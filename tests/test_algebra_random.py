@@ -1,13 +1,16 @@
 """Each layer of the checker against the oracle, on random formulas."""
 
+import math
 from fractions import Fraction
+from itertools import product
 from random import Random
 
 import pytest
 from algebra_formulas import RULES, formula, names
 from algebra_oracle import Oracle, mp, opinions
 
-from course_report.derive import Refused, parsing, terms
+from course_report.derive import Algebra, CheckFailed, Refused, parsing, terms
+from course_report.derive.equations import Equivalence
 from course_report.derive.evaluation import Evaluation
 from course_report.derive.meaning import Meaning
 from course_report.derive.outcomes import Undefined
@@ -67,3 +70,24 @@ def test_a_proved_inequality_is_true(seed):
             assert all(opinions(scope, left, relation, right, points=20)), (gap, relation)
             proved += 1
     assert proved
+
+
+def test_equations_proved_equivalent_have_the_same_solutions(shown, monkeypatch):
+    """The prover alone, against plain Python on a grid that holds these equations' solutions."""
+    monkeypatch.setattr(Equivalence, "slack", lambda *_: 0)
+    random, proved = Random(0), 0
+    cores = ["a", "a - 1", "a - b", "a * b - 1", "a + b", "a**2 - b**2", "abs(a) - b", "sqrt(a**2) - 1"]
+    changes = ["({})", "({})**2", "({}) * a", "({}) * exp(b)", "exp({}) - 1", "abs({})", "({}) * (1 + b**2)"]
+    changes += ["({}) * (a - b)", "max({}, 0)", "log(1 + ({})**2)", "abs({0}) + ({0})", "({}) * abs(b)"]
+    for _ in range(150):
+        core = random.choice(cores)
+        sides = [random.choice(changes).format(c) for c in (core, random.choice([core, core, *cores[:3]]))]
+        try:
+            Algebra().derive("\n".join(f"{side} = 0" for side in sides))
+        except CheckFailed:
+            continue
+        proved += 1
+        for a, b in product([-2, -1, -0.5, 0, 0.5, 1, 2], repeat=2):
+            first, second = (eval(side, vars(math) | {"a": a, "b": b}) == 0 for side in sides)
+            assert first == second, (sides, a, b)
+    assert proved > 10

@@ -13,7 +13,7 @@ from .scope import Scope
 from .terms import Expr
 from .work import spend
 
-IN_SYMPY = {t.Exp: sp.exp, t.Log: sp.log, t.Abs: sp.Abs, t.Power: sp.Pow}
+IN_SYMPY: dict[type, Expr] = {t.Exp: sp.exp, t.Log: sp.log, t.Abs: sp.Abs, t.Power: sp.Pow}
 LONGEST_LIMIT = 60  # parts of a term, since sympy's own work cannot be counted
 
 
