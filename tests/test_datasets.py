@@ -140,6 +140,7 @@ FORMS = {
         "train.csv": text(first(X, y), ","),
         "old/train_labels.csv": text(9 - y),
         "notes.txt": b"From the course page",
+        "README.txt": b"A long paragraph. " * 100,
         "train.csv.zip": zipped("train.csv", b""),
     },
     "labels as text": lambda X, y: {"openml.npz": npz(x_train=X, y_train=y.astype(str))},
@@ -222,6 +223,7 @@ def test_splits_are_kept(digits, tmp_path_factory):
         {"mnist_train.csv": text(first(X, y)[:3], ","), "mnist_test.csv": text(first(X, y)[3:], ",")},
         {"MnistTrain.csv": text(first(X, y)[:3], ","), "MnistTest.csv": text(first(X, y)[3:], ",")},
         {"train/data.csv": text(first(X, y)[:3], ","), "test/data.csv": text(first(X, y)[3:], ",")},
+        {"my_test/train.csv": text(first(X, y)[:3], ","), "my_test/test.csv": text(first(X, y)[3:], ",")},
         {"latest.csv": text(first(X, y)[:3], ","), "test.csv": text(first(X, y)[3:], ",")},
         {"m.npz": npz(x_train=X[:3], y_train=y[:3], x_test=X[3:], y_test=y[3:])},
     ):

@@ -56,25 +56,33 @@ def partners(path: Path) -> tuple[list[Path], Path]:
     return [f for f in files if pair_name(f) == name and holds_labels(f) != holds_labels(path)], folder
 
 
+def data_files(folder: Path, pattern: str) -> list[Path]:
+    files = (
+        file for file in files_in(folder, pattern) if not file.name.lower().startswith(("readme", "licen"))
+    )
+    return [file for file in files if DATA_FILE.search(file.name) or OTHER_FILE.search(file.name)]
+
+
 def image_files(folder: Path) -> tuple[list[Path], list[Path]]:
     """The candidates for the training images, and for the test images."""
-    files, below = files_in(folder), files_in(folder, "*/*")
-    if any(is_readable(file) and not is_test(file, files) for file in files):
+    files, below = data_files(folder, "*"), data_files(folder, "*/*")
+    tests = [file for file in files + below if is_test(file, files + below, folder)]
+    if any(is_readable(file) and file not in tests for file in files):
         below = [file for file in below if TEST_NAME.match(file.parent.name.lower())]
+        tests = [file for file in tests if file in files] + below
     files += below
-    tests = [file for file in files if is_test(file, files) or (file in below and is_test(file.parent, []))]
-    trains = likeliest([file for file in files if file not in tests], "train")
-    tests = likeliest(tests, "")
+    trains, tests = likeliest([file for file in files if file not in tests], "train"), likeliest(tests, "")
     if not trains and not tests:  # so that the refusal can name the fault of a file
         return likeliest(files, ""), []
     return trains, tests
 
 
-def is_test(file: Path, files: list[Path]) -> bool:
-    """By a word of its name, or by a twin: mnisttest.csv beside mnisttrain.csv, but not latest.csv."""
-    name = file.name.lower()
-    has_twin = "test" in name and any(other.name.lower() == name.replace("test", "train") for other in files)
-    return has_twin or bool(TEST_NAME.search(name))
+def is_test(file: Path, files: list[Path], folder: Path) -> bool:
+    """By a word of its name, or by a twin: mnisttest.csv and test/data.csv, but not latest.csv."""
+    name, names = str(file.relative_to(folder)).lower(), (str(f.relative_to(folder)).lower() for f in files)
+    return bool(TEST_NAME.search(file.name.lower())) or (
+        "test" in name and name.replace("test", "train") in names
+    )
 
 
 def is_readable(file: Path) -> bool:
@@ -87,5 +95,4 @@ def likeliest(files: list[Path], word: str) -> list[Path]:
     if any(word in file.name.lower() for file in readable):
         return readable
     named = [file for file in files if word in file.name.lower() and not holds_labels(file)]
-    faulty = [file for file in named if DATA_FILE.search(file.name) or OTHER_FILE.search(file.name)]
-    return readable + sorted(faulty, key=lambda file: file.stat().st_size)[-1:]
+    return readable + sorted(named, key=lambda file: file.stat().st_size)[-1:]
