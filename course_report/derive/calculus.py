@@ -30,7 +30,7 @@ def delta(first: Expr, second: Expr) -> Expr:
 @cache
 def partial_derivatives(operation: Expr, count: int) -> tuple[tuple[Expr, ...], dict[Expr, Expr]]:
     slots = sp.symbols(f"slot:{count}")
-    whole = IN_SYMPY.get(operation, operation)(*slots)
+    whole = (IN_SYMPY.get(operation) or operation)(*slots)
     return slots, {slot: sp.diff(whole, slot).replace(sp.exp, t.Exp) for slot in slots}
 
 

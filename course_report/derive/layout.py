@@ -10,7 +10,7 @@ from .parsing import Line, free_letters
 from .scope import KINDS, Scope
 
 RELATIONS = {"=": "=", ">=": r"\ge", "<=": r"\le", ">": r"\gt", "<": r"\lt", "!=": r"\ne"}
-ONE_LINE, SMALL_TYPE = 76, 0.7  # the symbols that fit across a page, and the relative width of a small one
+ONE_LINE, SMALL_TYPE = 62, 0.7  # the symbols that fit across a page, and the relative width of a small one
 
 
 def laid_out(
