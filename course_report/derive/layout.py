@@ -10,7 +10,7 @@ from .parsing import Line, free_letters
 from .scope import KINDS, Scope
 
 RELATIONS = {"=": "=", ">=": r"\ge", "<=": r"\le", ">": r"\gt", "<": r"\lt", "!=": r"\ne"}
-ONE_LINE, SMALL_TYPE = 62, 0.7  # the symbols that fit across a page, and the relative width of a small one
+ONE_LINE, SMALL_TYPE = 70, 0.7  # the symbols that fit across a page, and the relative width of a small one
 
 
 def laid_out(
@@ -46,7 +46,8 @@ def laid_out(
 
 def width(tex: str) -> int:
     """Roughly, in symbols. Scripts and commands that only set a style do not count."""
-    return len(re.sub(r"\\[a-zA-Z]+", "x", re.sub(r"[_^]{.*?}|\\(left|right|text|frac|,)|[{}\s]", "", tex)))
+    plain = re.sub(r"[_^]{.*?}|\\(left|right|text|frac|scriptstyle|,)", " ", tex)
+    return len(re.findall(r"\\[a-zA-Z]+|[^{}\s]", plain))
 
 
 def assumption(chain: list[Line], scope: Scope, fixed: set[str]) -> str:
