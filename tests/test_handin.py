@@ -157,6 +157,7 @@ def test_a_private_file_stays_out_by_any_part_of_its_path(project):
 
 @slow
 def test_the_zip_opens_on_the_students_work_and_says_what_it_lacks(project, monkeypatch):
+    write(".cache/library/table", "")
     write("site/fancy_net-2.1.dist-info/METADATA", "Name: fancy-net\nVersion: 2.1+cpu\n")
     write("site/fancy_net-2.1.dist-info/top_level.txt", "fancy\n")
     monkeypatch.syspath_prepend(project / "site")
@@ -166,6 +167,7 @@ def test_the_zip_opens_on_the_students_work_and_says_what_it_lacks(project, monk
     write("notebooks/report.toml", settings + "exclude = ['big.csv', 'config.py', '*.ckpt', 'bgi.csv']")
     cells = [
         "import config, os, pandas; pandas.Timestamp(0, tz='Asia/Tokyo'); open('big.csv').close()",
+        "open('../../.cache/library/table').close()",
         "def later():\n    import yaml, fancy.layers as layers",
         f"os.listdir('runs'), os.listdir('whole'), {output_file('a.ckpt')}.write_text('1')",
     ]

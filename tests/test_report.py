@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import sys
 import sysconfig
 import zipfile
@@ -183,7 +184,9 @@ def test_a_wheel_builds_outside_the_checkout(full_build, tmp_path):
     bundled = site / "course_report" / "_bundled"
     before = {path: path.stat().st_mtime_ns for path in bundled.rglob("*")}
     (empty := tmp_path / "empty").mkdir()
-    result = run(tmp_path / "venv" / BIN.name / "course-report", "build", "cse151-pa3", cwd=empty)
+    shutil.copytree(ROOT / "notebooks/cse151-pa3", tmp_path / "cse151-pa3")  # a lone folder, beside venv/
+    shutil.copy(ROOT / "notebooks/report.toml", tmp_path)
+    result = run(tmp_path / "venv" / BIN.name / "course-report", "build", "../cse151-pa3", cwd=empty)
     assert result.returncode == 0, result.stderr
     assert results_in(empty / "build").items() <= results_in(full_build).items()
     assert unzipped(empty / "build/cse151-pa3.zip").keys() == unzipped(full_build / "cse151-pa3.zip").keys()

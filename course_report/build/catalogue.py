@@ -53,10 +53,6 @@ class Question:
         return self.path.parent.name
 
     @property
-    def project(self) -> Path:
-        return self.path.parent.parent.parent
-
-    @property
     def name(self) -> str:
         return f"{self.assignment}/{self.path.name}"
 

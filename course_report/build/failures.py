@@ -50,7 +50,7 @@ def exception(notebook: NotebookNode, record: Record) -> str:
     if error.ename in ("CommandFailed", "CalledProcessError"):
         printed = "".join(output.get("text", "") for output in outputs).strip().splitlines()
         return "\n    ".join([error.evalue, *printed[-STDERR_LINES:]]) + f"\n  {ALLOWING}"
-    if error.ename == "MemoryError":
+    if error.ename.endswith("MemoryError"):
         return f"{cause}\n  It ran out of memory. {LESS_MEMORY}"
     is_lookup = error.ename in ("ImportError", "ModuleNotFoundError", "AttributeError")
     if is_lookup and "'helpers" in error.evalue:

@@ -50,7 +50,7 @@ class Packing(Places):
         name = self.name_of(path)
         if name and not objection:
             self.files[name] = path
-        elif not is_housekeeping(path, self.project):
+        else:
             self.omitted[path] = objection or "outside the project"
 
     def add_code(self) -> None:
@@ -73,7 +73,7 @@ class Packing(Places):
                 self.add_built_in(path)
             elif self.folder in path.resolve().parents or (self.helpers in path.parents):
                 self.pack(path, self.privacy(path))
-            else:
+            elif not is_housekeeping(path, self.folder):
                 self.pack(path, "outside the assignment")
 
     def is_built_in(self, folder: Path) -> bool:
@@ -137,7 +137,7 @@ class Packing(Places):
             for folder in self.used("listed")
             if not self.is_named(folder)
             and not self.is_built_in(folder)
-            and not is_housekeeping(folder, self.project)
+            and not is_housekeeping(folder, self.folder)
             and not (self.helpers and folder.is_relative_to(self.helpers))
             and any(path not in there and not path.name.startswith(".") for path in entries(folder))
         ]

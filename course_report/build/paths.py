@@ -37,10 +37,10 @@ def is_installed(path: str) -> bool:
     return path.startswith(INSTALLED) and not path.startswith(INSTALLED_FOR_THE_STUDENT)
 
 
-def is_housekeeping(path: Path, project: Path) -> bool:
+def is_housekeeping(path: Path, assignment: Path) -> bool:
     """Libraries read their caches and the system's tables. Nobody needs to hear of those."""
-    if path.is_relative_to(project):
+    if path.is_relative_to(assignment):
         return False
     in_system = path.parts[1:2] in (("usr",), ("etc",), ("System",), ("Windows",))
-    parts = set(path.parts) - set(project.parts)
+    parts = set(path.parts) - set(assignment.parts)
     return in_system or any(part.startswith(".") or part in ("Library", "AppData") for part in parts)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
+from ..project import INSTALLED_HELPERS
 from .privacy import is_credential
 from .runs import Run
 
@@ -40,13 +41,17 @@ class Places:
     """A zip mirrors the project: the assignment is notebooks/NAME, and its neighbours keep their places."""
 
     def __init__(self, runs: list[Run]) -> None:
-        self.folder, self.project = runs[0].question.path.parent, runs[0].question.project
+        self.folder = runs[0].question.path.parent
+        self.project = self.folder.parent.parent
         found = tidy(folder for run in runs for folder in run.record.helpers)
-        # A `helpers` among the notebooks is a module like any other.
-        self.helpers = next((path for path in found if not path.is_relative_to(self.folder.parent)), None)
+        self.helpers = next((path for path in found if not self.is_among_notebooks(path)), None)
         self.homes = {self.folder.parent: "notebooks", self.project: ""}
         if self.helpers:
             self.homes = {self.helpers: "helpers"} | self.homes
+
+    def is_among_notebooks(self, helpers: Path) -> bool:
+        """Then it is a module like any other. An environment may lie there too."""
+        return helpers.is_relative_to(self.folder.parent) and helpers.resolve() != INSTALLED_HELPERS
 
     def name_of(self, path: Path) -> str | None:
         for home, name in self.homes.items():
@@ -70,5 +75,11 @@ class Places:
 
     def nearest_home(self, path: Path) -> Path:
         """The folders above the project, and the assignment's own name, say nothing of a file."""
-        homes = [self.folder, *self.homes, *self.project.parents, Path(path.anchor)]
+        homes = [
+            *filter(None, [self.helpers]),
+            self.folder,
+            *self.homes,
+            *self.project.parents,
+            Path(path.anchor),
+        ]
         return next(home for home in homes if path.is_relative_to(home))

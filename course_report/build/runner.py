@@ -77,12 +77,12 @@ class Runner:
     def refuse_races(self) -> None:
         """A notebook must not report on a file that another one then rewrote, nor get the new one by luck."""
         for writer in self.done.values():
-            project = writer.question.project
+            folder = writer.question.path.parent
             written = {Path(path).resolve() for path in writer.record.wrote}
             for reader in self.done.values():
                 for path, state in (reader.record.read | reader.record.imported).items():
                     file = Path(path).resolve()
-                    if path in reader.record.wrote or file not in written or is_housekeeping(file, project):
+                    if path in reader.record.wrote or file not in written or is_housekeeping(file, folder):
                         continue
                     opening = f"{reader.question.name} read {file.name}, and {writer.question.name}"
                     if stamp(path) != state:
