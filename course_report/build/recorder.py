@@ -18,11 +18,10 @@ from .stamps import listing, stamp
 IGNORED = re.compile(
     r"^/(proc|sys|dev(?!/shm))(/|$)|__pycache__|\.(pyc|nbi|nbc)\b"
 )  # caches follow their sources
-# What these open or start is about the machine: its fonts, libraries, cores or caches.
+# What these open or start is about the machine: its fonts, libraries or cores.
 SURVEYORS = {
     *("matplotlib.font_manager", "threadpoolctl", "joblib.externals.loky.backend.context"),
     *("platform", "ctypes.util", "uuid"),
-    "course_report.editing.copies",
 }
 # The events after which files can be read unseen.
 UNSEEN = {
