@@ -18,7 +18,6 @@ from .models.mlp import MLP, MLPCV, mlp_loss
 from .models.multiclass_perceptron import MulticlassPerceptron
 from .models.one_vs_all import OneVsAll
 from .models.perceptron import Perceptron
-from .models.products import Rows
 from .models.qda import QDA
 from .models.ridge import RidgeMAP, RidgeMAPCV
 from .models.softmax import SoftmaxRegression, softmax_loss
@@ -43,7 +42,6 @@ __all__ = [
     "Perceptron",
     "RidgeMAP",
     "RidgeMAPCV",
-    "Rows",
     "SoftmaxRegression",
     "best_margin",
     "digit_stages",

@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import helpers as h
+from helpers.models.columns import describe_columns
 
 pytestmark = pytest.mark.slow
 
@@ -120,7 +121,8 @@ def test_ridges_default_is_the_peers_fit_on_standardised_columns(model, shape):
     nanoseconds = 1.7e18 + 1e15 * X[:, 0]
     rows = np.column_stack([nanoseconds, in_other_units(X[:, 1:]), np.full(len(X), 0.1)])
     model = clone(model).fit(rows[10:], y[10:])
-    peer = make_pipeline(StandardScaler(), linear_model.Ridge(1 / model.beta_, solver="svd"))
-    np.testing.assert_allclose(model.predict(rows[:10]), peer.fit(X[10:], y[10:]).predict(X[:10]), rtol=1e-8)
+    Z = X / describe_columns(X[10:])[1]
+    peer = linear_model.Ridge(1 / model.beta_, solver="svd").fit(Z[10:], y[10:])
+    np.testing.assert_allclose(model.predict(rows[:10]), peer.predict(Z[:10]), rtol=1e-8)
     plain = clone(model).fit(X[10:], y[10:] - 1e5).predict(X[:10])
     np.testing.assert_allclose(model.predict(rows[:10]), plain + 1e5, rtol=0, atol=1e-2)

@@ -2,9 +2,8 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
-from scipy import optimize, special
+from scipy import special
 
 from helpers import (
     LogisticRegression,
@@ -14,9 +13,6 @@ from helpers import (
     mlp_loss,
     softmax_loss,
 )
-from helpers.models import network, products
-from helpers.models.descent import lbfgs
-from helpers.models.whitening import Whitening
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -32,33 +28,6 @@ def with_ones(X):
 
 def mean_cross_entropy(scores, y):
     return -special.log_softmax(scores, axis=1)[np.arange(len(y)), y].mean()
-
-
-@given(seeds, st.integers(1, 70), st.integers(1, 30), st.integers(1, 18), st.floats(0, 0.5), st.booleans())
-def test_skipping_zeros_changes_neither_product(seed, n, d, classes, density, binary):
-    random = np.random.default_rng(seed)
-    X = (random.random((n, d)) < density) * (1.0 if binary else random.normal(size=(n, d)))
-    W, E = random.normal(size=(classes, d)), random.normal(size=(classes, n))
-    block = products.without_zeros(X)
-    np.testing.assert_allclose(block.scores(W), W @ X.T, atol=1e-12)
-    np.testing.assert_allclose(block.weighted_sum(E), E @ X, atol=1e-12)
-
-
-@pytest.mark.parametrize("bias", [True, False])
-@pytest.mark.parametrize(("kind", "factors"), [("dense", 0), ("sparse", 1), ("binary", 2)])
-def test_softmax_loss_and_gradient_over_several_blocks(kind, factors, bias, monkeypatch):
-    monkeypatch.setattr(products, "BLOCK_ENTRIES", 1)
-    random = np.random.default_rng(0)
-    X, y, W = random.normal(size=(600, 9)), random.integers(3, size=600), random.normal(size=(3, 9 + bias))
-    X = {"dense": X, "sparse": X * (X > 1), "binary": 1.0 * (X > 1)}[kind]
-    assert [len(getattr(block, "factors", [])) for _, block in products.Rows(X).blocks] == [factors] * 3
-
-    def expected(W):
-        return mean_cross_entropy((with_ones(X) if bias else X) @ W.T, y)
-
-    loss, gradient = softmax_loss(W, X, y)
-    assert loss == pytest.approx(expected(W), rel=1e-12)
-    np.testing.assert_allclose(gradient, finite_differences(expected, W), atol=1e-9)
 
 
 @pytest.mark.parametrize("bias", [True, False])
@@ -103,37 +72,11 @@ def test_logistic_loss_refuses_labels_that_are_not_signs():
         logistic_loss(np.ones(2), np.eye(2), [0, 1])
 
 
-@given(st.floats(-40, 0))
-def test_exp_has_twelve_digits(x):
-    assert network.exp(x) == pytest.approx(np.exp(x), rel=1e-12, abs=0)
-
-
 def test_scores_in_the_thousands_do_not_overflow():
     loss, gradient = softmax_loss(np.array([[5000.0], [-5000.0]]), np.ones((1, 1)), [1])
     assert (loss, *gradient[:, 0]) == (10_000, 1, -1)
     loss, gradient = logistic_loss(np.array([5000.0]), np.ones((1, 1)), [-1])
     assert (loss, gradient[0]) == (5000, 1)
-
-
-def test_stacked_descents_each_reach_rosenbrocks_minimum_as_if_alone():
-    def objective(w, _):
-        return np.array([optimize.rosen(row) for row in w]), np.array([optimize.rosen_der(row) for row in w])
-
-    starts = np.array([[-1.2, 1], [3, -2], [1, 1]])
-    steps = list(lbfgs(objective, starts, 500, 1e-14))
-    assert steps[-1].converged.all()
-    assert (np.diff([step.loss for step in steps], axis=0) <= 0).all()
-    np.testing.assert_allclose(steps[-1].weights, 1, atol=1e-6)
-    for start, end in zip(starts, steps[-1].weights, strict=True):
-        np.testing.assert_array_equal(list(lbfgs(objective, start[None], 500, 1e-14))[-1].weights[0], end)
-
-
-@given(seeds, st.sampled_from([3, 300]), st.booleans(), st.sampled_from([0, 0.3]))
-def test_whitenings_gradient_is_the_chain_rule(seed, d, bias, ridge):
-    random = np.random.default_rng(seed)
-    whitening = Whitening(3 + random.normal(size=(50, d)) @ random.normal(size=(d, d)), bias, ridge)
-    U, G = random.normal(size=(2, 2, d + 1))
-    assert np.sum(G * whitening.weights(U)) == pytest.approx(np.sum(whitening.gradient(G) * U))
 
 
 @pytest.mark.parametrize("bias", [True, False])

@@ -16,7 +16,6 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from helpers import MLP, MLPCV, LogisticRegression, SoftmaxRegression, load_newsgroups
-from helpers.models import threads
 
 MODELS = [LogisticRegression(), SoftmaxRegression(), MLP(4), MLPCV((2, 4), folds=2)]
 X, y = datasets.make_classification(
@@ -247,17 +246,6 @@ def test_defaults_on_mnist(mnist):
     train, test = np.isin(mnist.y_train, [3, 5]), np.isin(mnist.y_test, [3, 5])
     model = LogisticRegression().fit(mnist.X_train[train], mnist.y_train[train])
     assert model.score(mnist.X_test[test], mnist.y_test[test]) > 0.955
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("model", MODELS, ids=repr)
-def test_results_do_not_depend_on_the_number_of_cores(model, mnist, monkeypatch):
-    rows, labels, fits = mnist.X_train[:9000], mnist.y_train[:9000] < 5, []
-    for cores in (1, 5):
-        monkeypatch.setattr(threads, "cpu_count", lambda cores=cores: cores)
-        with pytest.warns(ConvergenceWarning):
-            fits.append(clone(model).set_params(steps=4).fit(rows, labels).predict_proba(rows))
-    np.testing.assert_array_equal(*fits)
 
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)

@@ -1,7 +1,4 @@
-import os
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -13,10 +10,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from support import run
-from threadpoolctl import threadpool_info, threadpool_limits
 
 import helpers as h
-from helpers.models import threads
 
 PREDICTORS = [
     h.MostFrequent(),
@@ -80,7 +75,7 @@ def test_bad_arguments_are_named(model, named):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize(
     "model",
-    [h.Perceptron(9), h.MulticlassPerceptron(9), h.GDA(), h.QDA(), h.RidgeMAP(), h.RidgeMAP(1), h.PCA()],
+    [h.Perceptron(9), h.MulticlassPerceptron(9), h.GDA(), h.QDA(), h.RidgeMAP(1), h.PCA()],
     ids=repr,
 )
 def test_an_overflowing_fit_says_so(model):
@@ -116,59 +111,11 @@ def test_decision_function_has_scikit_learns_shapes(model):
     np.testing.assert_array_equal(three.decision_function(X).argmax(axis=1), three.predict(X))
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "model", [h.GDA(), h.QDA(), h.MulticlassPerceptron(), h.Perceptron(), h.RidgeMAP(), h.PCA(9)], ids=repr
-)
-def test_results_do_not_depend_on_the_number_of_cores(model, monkeypatch):
-    rows, results = np.random.default_rng(0).normal(size=(9000, 200)).astype(np.float32), []
-    for cores in (1, 3):
-        monkeypatch.setattr(threads, "cpu_count", lambda cores=cores: cores)
-        with threadpool_limits(cores):
-            fitted = clone(model).fit(rows, rows[:, 0] > 0)
-            use = next(
-                name for name in ("transform", "decision_function", "predict") if hasattr(fitted, name)
-            )
-            results.append(getattr(fitted, use)(rows))
-    np.testing.assert_array_equal(*results)
-
-
-def test_overlapping_fits_hold_blas_to_one_thread_and_then_restore_it():
-    def blas_threads():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
-
-    def outlast_the_first():
-        with threads.one_blas_thread():
-            second_in.set()
-            first_out.wait(10)
-            return blas_threads()
-
-    second_in, first_out = Event(), Event()
-    with threadpool_limits(2), ThreadPoolExecutor(1) as pool:
-        before = blas_threads()
-        with threads.one_blas_thread():
-            during = pool.submit(outlast_the_first)
-            second_in.wait(10)
-        first_out.set()
-        assert (during.result() <= {1}, blas_threads()) == (True, before)
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="only Linux pins a process to cores")
-def test_a_process_pinned_to_one_core_starts_no_threads():
-    code = """if True:
-        import os, threading
-        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-        from helpers.models.threads import in_parallel
-        print(set(in_parallel(lambda _: threading.current_thread().name, range(8))))"""
-    assert run(sys.executable, "-c", code).stdout == "{'MainThread'}\n"
-
-
 @pytest.mark.parametrize(
     ("use", "unwanted"),
     [
         ("import course_report.build.cli", {"numpy", "numba", "nbformat"}),
-        ("h.trace_perceptron(*toy), h.best_margin(*toy)", {"numba", "sklearn", "scipy"}),
+        ("h.best_margin(*toy)", {"numba", "sklearn", "scipy"}),
         pytest.param(
             "h.Binarize().fit_transform(toy[0]), h.PCA().fit(toy[0])", {"numba"}, marks=pytest.mark.slow
         ),

@@ -130,17 +130,6 @@ def test_multiclass_perceptron_matches_the_textbook_loop(dtype, density, seed, c
     np.testing.assert_allclose(np.column_stack([model.coef_, model.intercept_]), expected, atol=1e-5)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("batch_bytes", [1, 500, 10**6])
-def test_batches_of_dense_rows_keep_the_shuffled_order(batch_bytes, monkeypatch):
-    random = np.random.default_rng(0)
-    X, y = random.integers(-3, 4, (101, 9)), random.integers(4, size=101)
-    monkeypatch.setattr("helpers.models.rows.BATCH_BYTES", batch_bytes)
-    dense = MulticlassPerceptron(3, average=True).fit(X, y)
-    monkeypatch.setattr("helpers.models.rows.SPARSE_SHARE", 1)
-    np.testing.assert_array_equal(dense.coef_, MulticlassPerceptron(3, average=True).fit(X, y).coef_)
-
-
 def test_patience_stops_a_run_that_can_never_be_clean():
     X, y = np.ones((10, 1)), np.arange(10) % 2
     assert len(MulticlassPerceptron(50, shuffle=False).fit(X, y).mistakes_) == 50

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from ..models.columns import cholesky_factor, principal_rows, square_root
+
 State = dict[str, Any]
 
 # Arguments added in version 2, with the values nearest to what version 1 did.
@@ -23,6 +25,26 @@ NEW_RESULTS = {
 }
 
 
+def migrated(name: str, state: State, version: int) -> State:
+    for step in (from_version_1, from_version_2)[version - 1 :]:
+        state = step(name, state)
+    return state
+
+
+def from_version_2(name: str, state: State) -> State:
+    if name == "SoftmaxRegression":
+        return state | {"l2": 0}
+    if name != "GDA" or "n_features_in_" not in state:
+        return state
+    if (residuals := state.pop("residuals_")) is not None:
+        return state | {"root_": principal_rows(residuals / np.sqrt(len(residuals))), "factor_": None}
+    sigma = state["covariance_"]
+    return state | {
+        "root_": None,
+        "factor_": cholesky_factor(sigma, state["eps_"], lambda: square_root(sigma)),
+    }
+
+
 def from_version_1(name: str, state: State) -> State:
     state = NEW_ARGUMENTS.get(name, {}) | state
     if "n_features_in_" not in state:  # it was saved untrained
@@ -32,7 +54,6 @@ def from_version_1(name: str, state: State) -> State:
             weights = weights_on_raw_inputs(state["weights_"], state.pop("mean_"), state.pop("scale_"))
             state |= {"weights_": weights, "l2_": 0}
         case "GDA":
-            del state["factor_"]  # it follows from covariance_ and eps_
             state["residuals_"] = None
         case "QDA":
             state["eps_"] = state["eps"]

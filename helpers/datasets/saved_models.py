@@ -13,9 +13,9 @@ import helpers
 
 from .archives import read_npz
 from .files import DataError
-from .migrations import from_version_1
+from .migrations import migrated
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def estimator_class(name: str) -> Any:
@@ -69,7 +69,7 @@ def rebuild(description: Any, arrays: dict[str, np.ndarray], version: int) -> An
         case {"estimator": name, "state": dict(state)} if estimator_class(name):
             model = object.__new__(estimator_class(name))
             state = {key: rebuild(item, arrays, version) for key, item in state.items()}
-            vars(model).update(from_version_1(name, state) if version == 1 else state)
+            vars(model).update(migrated(name, state, version))
             if output := description.get("output"):
                 model.set_output(transform=output)
             return model

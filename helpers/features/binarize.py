@@ -5,7 +5,6 @@ from numpy.typing import ArrayLike
 from sklearn.base import OneToOneFeatureMixin
 
 from ..models.base import check_positive, new_rows
-from ..models.blocks import transform_blocks
 from .base import Transformer
 
 
@@ -18,4 +17,4 @@ class Binarize(OneToOneFeatureMixin, Transformer):
     def transform(self, X: ArrayLike) -> np.ndarray:
         check_positive(threshold=self.threshold, or_zero=True)
         X = new_rows(self, X)
-        return transform_blocks(lambda rows, out: np.greater(rows, self.threshold, out=out), X, X.shape[1])
+        return (self.threshold < X).astype(X.dtype)

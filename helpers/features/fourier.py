@@ -11,10 +11,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 
 from ..models.base import FLOATS, check_counts, check_positive, new_rows
-from ..models.blocks import transform_blocks
 from .base import NewColumns
-
-RUN = 128  # rows; enough for an efficient product, and few enough that their angles stay in the cache
 
 
 class FourierFeatures(NewColumns):
@@ -39,15 +36,9 @@ class FourierFeatures(NewColumns):
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         X = new_rows(self, X)
-        waves = np.vstack([self.frequencies_, self.phases_], dtype=X.dtype)  # the phases multiply a 1
-
-        def fill(rows: np.ndarray, out: np.ndarray) -> None:
-            rows = np.insert(rows, rows.shape[1], 1, axis=1)
-            for start in range(0, len(rows), RUN):
-                angles = np.matmul(rows[start : start + RUN], waves, out=out[start : start + RUN])
-                np.cos(angles, out=angles)
-
-        return transform_blocks(fill, X, self.features)
+        angles = X @ self.frequencies_.astype(X.dtype)
+        angles += self.phases_.astype(X.dtype)
+        return np.cos(angles, out=angles)  # in place, since this is the largest array of a run
 
     @property
     def _n_features_out(self) -> int:

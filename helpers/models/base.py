@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_scalar, validate_data
 
-from .blocks import over_blocks
-
 # Single precision is kept, since it halves the memory and time for images. All else becomes double.
 FLOATS = (np.float64, np.float32)
+BATCH = 1024  # rows at a time, where a whole copy of X would waste memory
 
 
 def check_counts(**arguments: Any) -> None:
@@ -40,27 +39,34 @@ def check_no_overflow(*results: ArrayLike) -> None:
         raise FloatingPointError("The fit diverged: its numbers overflowed. Scale the data down.")
 
 
-def new_rows(model: BaseEstimator, X: ArrayLike, check_finite: bool = True) -> np.ndarray:
+def new_rows(model: BaseEstimator, X: ArrayLike) -> np.ndarray:
     """X as floats, once it is known to fit a model that has been trained."""
     check_is_fitted(model)
-    return validate_data(model, X, reset=False, dtype=FLOATS, order="C", ensure_all_finite=check_finite)
+    return validate_data(model, X, reset=False, dtype=FLOATS, order="C")
 
 
 def linear_scores(model: Any, X: ArrayLike) -> np.ndarray:
-    """X·coefᵀ + intercept. A NaN in X shows in the scores, which saves reading X a second time."""
-    X = new_rows(model, X, check_finite=False)
-    scores = np.concatenate(list(over_blocks(lambda rows: X[rows] @ model.coef_.T, len(X))))
-    if not np.isfinite(scores).all():
-        raise ValueError("X contains NaN, infinity, or values so large that their scores overflow.")
-    return scores + model.intercept_
+    X = new_rows(model, X)
+    return np.vstack([X[rows] @ model.coef_.T for rows in gen_batches(len(X), BATCH)]) + model.intercept_
+
+
+def with_ones(X: np.ndarray) -> np.ndarray:
+    """X with a last column of ones, whose weight is the bias."""
+    return np.column_stack([X, np.ones(len(X), X.dtype)])
+
+
+def one_hot(y: ArrayLike, classes: int, examples: int) -> np.ndarray:
+    """t[k, n] says whether example n has the label k."""
+    t = np.arange(classes)[:, None] == np.ravel(y)
+    if not t.shape[1] == np.count_nonzero(t) == examples:
+        raise ValueError(f"y must hold {examples} labels, each a whole number from 0 to {classes - 1}.")
+    return t
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
-    def _training_rows(
-        self, X: ArrayLike, y: ArrayLike, dtype: Any = FLOATS, check_finite: bool = True
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """X as floats, and each label's position in `classes_`."""
-        rows, labels = validate_data(self, X, y, dtype=dtype, order="C", ensure_all_finite=check_finite)
+        rows, labels = validate_data(self, X, y, dtype=FLOATS, order="C")
         check_classification_targets(labels)
         self.classes_, positions = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
@@ -100,14 +106,12 @@ class BinaryClassifier(Classifier):
     coef_: np.ndarray
     intercept_: np.ndarray
 
-    def _signed_rows(self, X: ArrayLike, y: ArrayLike, dtype: Any = FLOATS) -> tuple[np.ndarray, np.ndarray]:
-        rows, positions = self._training_rows(X, y, dtype)
-        return rows, self._signs(positions)
-
-    def _signs(self, positions: np.ndarray) -> np.ndarray:
+    def _training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        """X as floats, and the labels as -1 and 1."""
+        rows, positions = super()._training_rows(X, y)
         if len(self.classes_) > 2:
             raise ValueError(f"Only binary classification is supported; y has {len(self.classes_)} classes.")
-        return 2.0 * positions - 1
+        return rows, 2 * positions - 1
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         return linear_scores(self, X)[:, 0]

@@ -5,16 +5,12 @@ from typing import Any
 
 from numba import njit
 
+REORDER = {"contract", "reassoc"}  # a sum in any order can use vector instructions
 
-def compiled(loop: Callable[..., Any], reorder: bool = True) -> Callable[..., Any]:
+
+def compiled(loop: Callable[..., Any]) -> Callable[..., Any]:
     """numba notices edits to the loop's own file only, so keep what a loop calls in the same file."""
-    options: dict[str, Any] = {
-        "nogil": True,  # so that threads can run loops side by side
-        # Reordered sums may use vector instructions. NaN and infinity are kept either way.
-        "fastmath": {"contract", "reassoc"} if reorder else {"contract"},
-        "error_model": "numpy",  # dividing by zero gives infinity, where a check would slow the loop
-    }
     try:
-        return njit(cache=True, **options)(loop)
+        return njit(loop, fastmath=REORDER, cache=True)
     except RuntimeError:  # there is no writable folder for the cache, so each process compiles afresh
-        return njit(**options)(loop)
+        return njit(loop, fastmath=REORDER)

@@ -3,6 +3,7 @@
     πₖ = Nₖ / N      μₖ = the mean of class k      Σ = the mean of (x - μ_y)(x - μ_y)ᵀ
 
 By Bayes' rule, log p(k | x) = log πₖ + μₖᵀΣ⁻¹x - ½ μₖᵀΣ⁻¹μₖ + a term that all classes share.
+Σ may be singular, so Σ + εI stands in its place.
 """
 
 from copy import copy
@@ -15,65 +16,77 @@ from scipy.linalg import cho_solve
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from .base import check_positive
-from .class_moments import pooled_covariance
-from .gaussians import GaussianClassifier, cholesky_factor, draw_gaussian, needs_double, solve_wide
-from .moments import covariance
-from .threads import one_blas_thread
+from .base import check_counts, check_positive
+from .columns import cholesky_factor, principal_rows, square_root
+from .gaussians import GaussianClassifier, class_mean
 
 
 class GDA(GaussianClassifier):
-    """Fits `priors_`, `means_` and one `covariance_` Σ by maximum likelihood, and predicts by Bayes' rule.
+    """Fits `priors_`, `means_` and `covariance_` by maximum likelihood, and predicts by Bayes' rule."""
 
-    Σ may be singular, so `eps_` is added to its diagonal: `eps` if given, else an amount in each column's
-    own units.
-    """
+    # With fewer rows than columns, Σ is kept as the smaller `root_` S, where SᵀS = Σ.
+    root_: Any
+    factor_: Any  # otherwise, the lower triangular L with LLᵀ = Σ + εI
 
-    residuals_: np.ndarray | None = None  # each x - μ_y; kept in place of Σ when that is smaller
-
-    @one_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        X, labels = self._training_rows(X, y, check_finite=False)
-        classes = self._fit_classes(X, labels, n_covariances=1)
-        if len(X) < X.shape[1]:
-            self.residuals_ = X - self.means_[labels]
+        X, y = self._training_rows(X, y)
+        (N, d), counts = X.shape, np.bincount(y)
+        scatter = np.zeros((d, d)) if d <= N else None
+        self.priors_ = counts / N
+        self.means_ = np.array([class_mean(X[y == k], scatter) for k in range(len(counts))])
+
+        def residuals() -> np.ndarray:
+            return (X - self.means_[y]) / np.sqrt(N)
+
+        if scatter is None:
+            self.root_, self.factor_ = principal_rows(residuals()), None
+            self.eps_ = self._choose_eps(X, np.sum(self.root_**2, axis=0), covariances=1)
             self.__dict__.pop("covariance_", None)  # an earlier fit's
         else:
-            self.residuals_, self.covariance_ = None, pooled_covariance(X, labels, classes, X.dtype)
-            if X.dtype == np.float32 and needs_double(self.covariance_, self.eps_):
-                self.covariance_ = pooled_covariance(X, labels, classes, float)
+            self.root_, self.covariance_ = None, scatter / N
+            self.eps_ = self._choose_eps(X, self.covariance_.diagonal(), covariances=1)
+            self.factor_ = cholesky_factor(self.covariance_, self.eps_, residuals, X.dtype)
         return self._apply_bayes_rule()
 
     def _apply_bayes_rule(self) -> Self:
         # Measured from the overall mean, scores keep their digits far from the origin.
-        centre = self.priors_ @ self.means_
+        centre = self.means_[0] + self.priors_ @ (self.means_ - self.means_[0])
         offsets = (self.means_ - centre).T
-        if self.residuals_ is None:
-            self.coef_ = cho_solve((cholesky_factor(self.covariance_, self.eps_), True), offsets).T
+        if self.root_ is None:
+            self.coef_ = cho_solve((self.factor_, True), offsets).T
         else:
-            self.coef_ = solve_wide(self.residuals_, self.eps_, offsets).T
+            self.coef_ = solve_wide(self.root_, self.eps_, offsets).T
         self.intercept_ = np.log(self.priors_) - np.vecdot(self.coef_, self.means_ + centre) / 2
         return self
 
     @cached_property
     def covariance_(self) -> np.ndarray:
         check_is_fitted(self)
-        return covariance(np.asarray(self.residuals_), np.zeros(self.n_features_in_))
+        return self.root_.T @ self.root_
 
-    @one_blas_thread()
     def with_eps(self, eps: float) -> Self:
         """A copy with another `eps`, made without reading the rows again."""
         check_is_fitted(self)
         check_positive(eps=eps, or_zero=True)
         model = copy(self)
         model.eps = model.eps_ = eps
+        if self.root_ is None:
+            model.factor_ = cholesky_factor(self.covariance_, eps, lambda: square_root(self.covariance_))
         return model._apply_bayes_rule()
 
-    @one_blas_thread()
     def sample(self, label: Any, n: int = 1, random_state: int | None = None) -> np.ndarray:
-        """n draws from the Gaussian of class `label`, whose covariance is Σ plus `eps_`."""
-        mean, random = self.means_[self._position(label)], check_random_state(random_state)
-        if self.residuals_ is None:
-            return mean + draw_gaussian(cholesky_factor(self.covariance_, self.eps_), n, random)
-        spread = draw_gaussian(self.residuals_.T / np.sqrt(len(self.residuals_)), n, random)
-        return mean + spread + np.sqrt(self.eps_) * random.standard_normal(spread.shape)
+        """n draws from the Gaussian of class `label`. For standard normal z, Lz has covariance LLᵀ."""
+        check_counts(n=n)
+        mean, normal = self.means_[self._position(label)], check_random_state(random_state).standard_normal
+        if self.root_ is None:
+            return mean + normal((n, len(mean))) @ self.factor_.T
+        return mean + normal((n, len(self.root_))) @ self.root_ + np.sqrt(self.eps_) * normal((n, len(mean)))
+
+
+def solve_wide(S: np.ndarray, eps: Any, B: np.ndarray) -> np.ndarray:
+    """(SᵀS + εI)⁻¹B by Woodbury's identity, with one equation for each row of S."""
+    if not np.all(eps):
+        raise ValueError("The covariance is singular, since columns outnumber rows. Use a larger eps.")
+    unit = np.sqrt(np.reshape(eps, (-1, 1)))
+    S, B = S / unit.T, B / unit
+    return (B - S.T @ np.linalg.solve(S @ S.T + np.eye(len(S)), S @ B)) / unit

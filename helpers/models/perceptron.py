@@ -1,8 +1,8 @@
-"""The binary perceptron. With labels y = ±1, from w = 0 and b = 0, for each (x, y):
+"""Rosenblatt's perceptron. The labels are y = ±1, and each x starts with a 1, whose weight is the bias.
 
-    if y·(b + w·x) ≤ 0:   w ← w + y·x,   b ← b + y
+From w = 0, for each (x, y):   if sign(w·x) ≠ y,   w ← w + y·x
 
-The loop is in perceptron_rule.py, where the exact hand traces share it.
+`Perceptron` runs `visit` compiled. `trace_perceptron` runs it as it stands, on exact fractions.
 """
 
 from collections.abc import Iterator
@@ -10,23 +10,44 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import perceptron_rule
 from .base import BinaryClassifier
 from .compiled import compiled
 from .passes import Pass, TrainedByPasses
-from .rows import Units, in_units
 
-one_pass = compiled(perceptron_rule.one_pass)
+# What an activation of exactly 0 predicts. The prediction 0 matches neither label.
+AT_ZERO = {"mistake": 0, "positive": 1, "negative": -1}
+
+
+@compiled
+def visit(w: np.ndarray, x: np.ndarray, y: int, tie: int) -> tuple[float, int, bool]:
+    """The rule, for one example. It changes w in place."""
+    activation = w @ x
+    prediction = 1 if activation > 0 else -1 if activation < 0 else tie
+    mistake = prediction != y
+    if mistake:
+        w += y * x
+    return activation, prediction, mistake
+
+
+@compiled
+def one_pass(w: np.ndarray, X: np.ndarray, y: np.ndarray, order: np.ndarray, tie: int) -> Pass:
+    mistakes, total = 0, np.zeros(len(w))
+    for i in order:
+        _, _, mistake = visit(w, X[i], y[i], tie)
+        mistakes += mistake
+        for j in range(len(w)):
+            total[j] += w[j]
+    return mistakes, np.atleast_2d(w), np.atleast_2d(total)
+
+
+def prediction_at_zero(at_zero: str) -> int:
+    if at_zero not in AT_ZERO:
+        raise ValueError(f"at_zero must be one of {', '.join(AT_ZERO)}, not {at_zero!r}.")
+    return AT_ZERO[at_zero]
 
 
 class Perceptron(TrainedByPasses, BinaryClassifier):
-    """Predicts `classes_[1]` when a = b + w·x > 0. When y·a ≤ 0, w gains y·x and b gains y.
-
-    `at_zero` says what a = 0 counts as in training: a "mistake", "positive" or "negative".
-    Given `passes`, the rule sees the columns as they are, for at most that many passes. Otherwise it sees
-    them rescaled, runs until its mistakes stop falling, and averages its weights. A clean pass ends
-    training, as do `patience` passes without progress. `mistakes_` counts each pass's.
-    """
+    """Predicts `classes_[1]` when w·x > 0. `at_zero` makes w·x = 0 a "mistake", "positive" or "negative"."""
 
     def __init__(
         self,
@@ -46,16 +67,11 @@ class Perceptron(TrainedByPasses, BinaryClassifier):
         self.average = average
         self.patience = patience
 
-    def _passes(
-        self, X: np.ndarray, y: np.ndarray, units: Units, orders: Iterator[np.ndarray]
-    ) -> Iterator[Pass]:
-        X, y, tie = in_units(X, units), self._signs(y), perceptron_rule.prediction_at_zero(self.at_zero)
-        w, bias_input = np.zeros(1 + X.shape[1]), int(self.fit_intercept)
+    def _passes(self, X: np.ndarray, y: np.ndarray, orders: Iterator[np.ndarray]) -> Iterator[Pass]:
+        X = np.insert(X, 0, self.fit_intercept, axis=1)  # an input of 0 leaves the bias at 0
+        w = np.zeros(X.shape[1], X.dtype)
         for order in orders:
-            wrong = np.flatnonzero(one_pass(w, X, y, order, bias_input, tie) != y[order])
-            steps = wrong * y[order[wrong]]
-            late = np.append(steps.sum() * bias_input, np.einsum("i,ij", steps, X[order[wrong]]))
-            yield len(wrong), np.array([w]), np.array([late])
+            yield one_pass(w, X, y, order, prediction_at_zero(self.at_zero))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         activation = self.decision_function(X)

@@ -10,11 +10,9 @@ from numpy.typing import ArrayLike
 from scipy.linalg import solve_triangular
 from sklearn.utils import check_random_state
 
-from .base import new_rows
-from .blocks import over_blocks
-from .class_moments import class_covariances
-from .gaussians import GaussianClassifier, cholesky_factor, draw_gaussian
-from .threads import one_blas_thread
+from .base import check_counts, new_rows
+from .columns import cholesky_factor
+from .gaussians import GaussianClassifier, class_mean
 
 MAX_GIGABYTES = 1  # for all the covariances together
 
@@ -22,46 +20,39 @@ MAX_GIGABYTES = 1  # for all the covariances together
 class QDA(GaussianClassifier):
     """Fits a Gaussian N(μₖ, Σₖ) to each class by maximum likelihood, and predicts by Bayes' rule.
 
-    `eps_` is added to each diagonal, as in GDA. `factors_[k]` is the Cholesky factor of the sum. Without
-    `eps`, a rare class also moves towards GDA's Σ: its own is flat, and no new row would lie in it.
+    `factors_[k]` is the Cholesky factor of Σₖ + εI. Without `eps`, a class with few rows for each column
+    also moves towards GDA's Σ (Friedman, 1989): its own is flat, and no new row would lie in it.
     """
 
-    @one_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        X, labels = self._training_rows(X, y, check_finite=False)
-        K, d = len(self.classes_), X.shape[1]
+        X, y = self._training_rows(X, y)
+        (N, d), counts, K = X.shape, np.bincount(y), len(self.classes_)
         if K * d * d * np.dtype(float).itemsize > MAX_GIGABYTES * 1e9:
             raise ValueError(f"{K} covariances of {d:,} columns need over {MAX_GIGABYTES} GB. Use PCA first.")
-        classes = self._fit_classes(X, labels, n_covariances=K)
-        sigmas = np.fromiter(class_covariances(X, labels, classes, float), (float, (d, d)), K)
-        pooled = np.tensordot(self.priors_, sigmas, 1)
-        borrowed = borrowed_shares(np.bincount(labels), d) if self.eps is None else np.zeros(K)
-        for sigma, share in zip(sigmas, borrowed, strict=True):
-            sigma[:] = cholesky_factor(sigma + share * (pooled - sigma), self.eps_)
-        self.factors_ = sigmas
+        scatters = np.zeros((K, d, d))
+        self.priors_ = counts / N
+        self.means_ = np.array([class_mean(X[y == k].astype(float), scatters[k]) for k in range(K)])
+        pooled = scatters.sum(axis=0) / N
+        self.eps_ = self._choose_eps(X, pooled.diagonal(), covariances=K)
+
+        def factor(k: int) -> np.ndarray:
+            shared = 1 / (1 + (counts[k] / d) ** 2) if self.eps is None else 0
+            sigma = (1 - shared) * scatters[k] / counts[k] + shared * pooled
+            weights = (1 - shared) * (y == k) / counts[k] + shared / N  # of each row, in that Σ
+            return cholesky_factor(sigma, self.eps_, lambda: np.sqrt(weights[:, None]) * (X - self.means_[y]))
+
+        self.factors_ = np.array([factor(k) for k in range(K)])
         return self
 
     def class_scores(self, X: ArrayLike) -> np.ndarray:
-        X = new_rows(self, X)
+        X, scores = new_rows(self, X), []
+        for prior, mean, L in zip(self.priors_, self.means_, self.factors_, strict=True):
+            z = solve_triangular(L, (X - mean).T, lower=True, overwrite_b=True, check_finite=False)
+            scores.append(np.log(prior) - np.log(L.diagonal()).sum() - np.vecdot(z.T, z.T) / 2)
+        return np.column_stack(scores)
 
-        def squared_distances(rows: slice) -> np.ndarray:
-            pairs = zip(self.means_, self.factors_, strict=True)
-            whitened = (
-                solve_triangular(L, (X[rows] - mean).T, lower=True, check_finite=False) for mean, L in pairs
-            )
-            return np.column_stack([np.einsum("jn,jn->n", z, z) for z in whitened])
-
-        half_log_determinants = np.log(self.factors_.diagonal(axis1=1, axis2=2)).sum(axis=1)
-        distances = np.concatenate(list(over_blocks(squared_distances, len(X))))
-        return np.log(self.priors_) - half_log_determinants - distances / 2
-
-    @one_blas_thread()
     def sample(self, label: Any, n: int = 1, random_state: int | None = None) -> np.ndarray:
         """n draws from the Gaussian of class `label`."""
-        k = self._position(label)
-        return self.means_[k] + draw_gaussian(self.factors_[k], n, check_random_state(random_state))
-
-
-def borrowed_shares(counts: np.ndarray, n_columns: int) -> np.ndarray:
-    """How much scarcer each class's rows are than the average class's, for which `eps_` is made."""
-    return (np.exp(-counts / n_columns) - np.exp(-counts.mean() / n_columns)).clip(0)
+        check_counts(n=n)
+        k, random = self._position(label), check_random_state(random_state)
+        return self.means_[k] + random.standard_normal((n, self.n_features_in_)) @ self.factors_[k].T

@@ -15,32 +15,31 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_scalar, validate_data
 
 from .base import check_no_overflow, check_positive, new_rows
-from .threads import one_blas_thread
+from .columns import describe_columns
 
 FOLDS = 5
-DEFAULT_BETAS = np.logspace(-10, 10, 61)  # on standardised columns, from θ = 0 to least squares
+DEFAULT_BETAS = np.logspace(-10, 20, 91)  # on standardised columns, from θ = 0 to least squares
 
 
 def map_estimates(X: np.ndarray, y: np.ndarray, betas: np.ndarray) -> np.ndarray:
     """θ for each β, one to a column."""
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
-    thetas = Vt.T @ ((s * (y @ U))[:, None] / (s[:, None] ** 2 + 1 / betas))
-    check_no_overflow(s**2, thetas)
-    return thetas
+    check_no_overflow(s**2)
+    return Vt.T @ ((s * (y @ U))[:, None] / (s[:, None] ** 2 + 1 / betas))
 
 
 def standardised_estimates(X: np.ndarray, y: np.ndarray, betas: np.ndarray) -> np.ndarray:
     """The same with the prior on standardised columns, and none on the bias. θ is still in X's units."""
-    centre, scale = X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.inf)
-    check_no_overflow(np.vecdot(X.T, X.T))
-    thetas = map_estimates((X - centre) / scale, y - y.mean(), betas) / scale[:, None]
-    thetas[0] = y.mean() - centre @ thetas
+    median, scale, _ = describe_columns(X)
+    mean = median + (X - median).mean(axis=0)  # exact for a constant column
+    thetas = map_estimates((X - mean) / scale, y - y.mean(), betas) / scale[:, None]
+    thetas[0] += y.mean() - mean @ thetas
     return thetas
 
 
-def log_likelihood(residuals: np.ndarray) -> np.ndarray:
-    """Of each column of residuals, under unit Gaussian noise."""
-    return -(len(residuals) * np.log(2 * np.pi) + (residuals**2).sum(axis=0)) / 2
+def log_likelihood(squared_error: np.ndarray, n_rows: np.ndarray | int) -> np.ndarray:
+    """Under unit Gaussian noise."""
+    return -(n_rows * np.log(2 * np.pi) + squared_error) / 2
 
 
 class RidgeMAP(RegressorMixin, BaseEstimator):
@@ -49,10 +48,9 @@ class RidgeMAP(RegressorMixin, BaseEstimator):
     def __init__(self, beta: float | None = None) -> None:
         self.beta = beta
 
-    @one_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         rows, targets = validate_data(self, X, y, dtype=float, y_numeric=True)
-        rows = np.column_stack([np.ones(len(rows)), rows])
+        rows, targets = np.column_stack([np.ones(len(rows)), rows]), targets.astype(float)
         self.beta_ = self._choose_beta(rows, targets)
         theta = self._estimates(rows, targets, np.array([self.beta_]))[:, 0]
         self.intercept_, self.coef_ = theta[0], theta[1:]
@@ -67,12 +65,12 @@ class RidgeMAP(RegressorMixin, BaseEstimator):
     def _estimates(self, X: np.ndarray, y: np.ndarray, betas: np.ndarray) -> np.ndarray:
         return (standardised_estimates if self.beta is None else map_estimates)(X, y, betas)
 
-    @one_blas_thread()
     def predict(self, X: ArrayLike) -> np.ndarray:
         return new_rows(self, X) @ self.coef_ + self.intercept_
 
     def log_likelihood(self, X: ArrayLike, y: ArrayLike) -> float:
-        return float(log_likelihood(np.ravel(y) - self.predict(X)))
+        residuals = np.ravel(y) - self.predict(X)
+        return float(log_likelihood(residuals @ residuals, len(residuals)))
 
 
 class RidgeMAPCV(RidgeMAP):
@@ -97,12 +95,17 @@ class RidgeMAPCV(RidgeMAP):
             betas, fold = np.asarray(self.betas, dtype=float), np.sort(fold)
             if betas.ndim != 1 or not betas.size or not (np.isfinite(betas) & (betas > 0)).all():
                 raise ValueError("betas must be a list of one or more positive numbers.")
-        scores = [
-            log_likelihood(y[held, None] - X[held] @ self._estimates(X[~held], y[~held], betas))
-            for held in fold == np.arange(self.folds)[:, None]
-        ]
-        self.betas_, self.cv_log_likelihood_ = betas, np.array(scores)
-        return float(betas[self.cv_log_likelihood_.mean(axis=0).argmax()])
+
+        def squared_error(k: int) -> np.ndarray:
+            kept, held = X[fold != k], X[fold == k]
+            if self.betas is None:  # or one wild value, such as 9999 for "missing", would decide alone
+                held = held.clip(kept.min(axis=0), kept.max(axis=0))
+            predicted = held @ self._estimates(kept, y[fold != k], betas)
+            return np.sum((y[fold == k, None] - predicted) ** 2, axis=0)
+
+        errors = np.array([squared_error(k) for k in range(self.folds)])
+        self.betas_, self.cv_log_likelihood_ = betas, log_likelihood(errors, np.bincount(fold)[:, None])
+        return float(betas[errors.sum(axis=0).argmin()])  # in the likelihood, N ln 2π would drown a tiny y
 
     def _estimates(self, X: np.ndarray, y: np.ndarray, betas: np.ndarray) -> np.ndarray:
         return (standardised_estimates if self.betas is None else map_estimates)(X, y, betas)

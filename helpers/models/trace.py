@@ -1,13 +1,14 @@
-"""The perceptron run "by hand": the estimator's own loop, one point at a time, in exact fractions."""
+"""The perceptron run "by hand": the estimator's own rule, one point at a time, in exact fractions."""
 
 from dataclasses import dataclass
 from fractions import Fraction
+from inspect import unwrap
 from typing import Any, Literal
 
 import numpy as np
 
-from .perceptron_rule import one_pass, prediction_at_zero
-from .points import Vector, exact_points
+from . import perceptron
+from .points import Vector, as_written, exact_points
 
 MAX_POINTS = 100
 
@@ -52,7 +53,7 @@ def trace_perceptron(
     points: Any, labels: Any, bias: bool = True, at_zero: str = "mistake", max_passes: int = 500
 ) -> Trace:
     """Visit the points in order until a pass is clean, or starts from weights that an earlier one did."""
-    (X, y), tie = exact_points(points, labels), prediction_at_zero(at_zero)
+    (X, y), tie = exact_points(points, labels), perceptron.prediction_at_zero(at_zero)
     if X.shape[1] != 2 or not 2 <= len(X) <= MAX_POINTS:
         raise ValueError(f"points must be 2 to {MAX_POINTS} pairs of numbers, like [[1, 2], [0.5, -1]].")
     if len(set(y)) < 2:
@@ -60,18 +61,23 @@ def trace_perceptron(
     if max_passes < 1:
         raise ValueError(f"max_passes must be at least 1, not {max_passes!r}.")
     exact, signs = [tuple(point) for point in X], y.tolist()
+    visit = unwrap(perceptron.visit)  # the plain Python that numba compiles
+    inputs = np.column_stack([np.full(len(X), Fraction(int(bias))), X])
     w = np.full(3, Fraction(0))
-    shown = w if bias else w[1:]
+
+    def shown() -> Vector:
+        return tuple(map(as_written, w if bias else w[1:]))
+
     steps: list[Step] = []
     pass_starting_at: dict[Vector, int] = {}
     for number in range(1, max_passes + 1):
-        pass_starting_at[tuple(shown)] = number
+        pass_starting_at[shown()] = number
         for i in range(len(X)):
-            before, activation = tuple(shown), w[0] + w[1:] @ X[i]
-            prediction = one_pass(w, X, y, np.array([i]), int(bias), tie).item()
-            steps.append(Step(i, before, activation, prediction, tuple(shown), prediction != y[i]))
+            before = shown()
+            activation, prediction, mistake = visit(w, inputs[i], y[i], tie)
+            steps.append(Step(i, before, as_written(activation), prediction, shown(), bool(mistake)))
         if not any(step.mistake for step in steps[-len(X) :]):
             return Trace(exact, signs, steps, "converges")
-        if tuple(shown) in pass_starting_at:
-            return Trace(exact, signs, steps, "cycles", pass_starting_at[tuple(shown)])
+        if shown() in pass_starting_at:
+            return Trace(exact, signs, steps, "cycles", pass_starting_at[shown()])
     return Trace(exact, signs, steps, "unfinished")
