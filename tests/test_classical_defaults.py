@@ -85,13 +85,7 @@ def in_other_units(X):
 
 @pytest.mark.parametrize("source", SOURCES)
 @pytest.mark.parametrize("name", PEERS)
-def test_classifiers_keep_up_in_any_units_and_on_sorted_rows(name, source, request):
-    if name == "QDA" and source in ("posts", "many classes"):
-        request.applymarker(
-            pytest.mark.xfail(
-                reason="with few rows a class, the peer's Ledoit-Wolf shrinkage wins", strict=True
-            )
-        )
+def test_classifiers_keep_up_in_any_units_and_on_sorted_rows(name, source):
     X, X_test, y, y_test = split(source)
     if name == "Perceptron":
         y, y_test = y % 2, y_test % 2
