@@ -50,6 +50,15 @@ def is_surveying() -> bool:
     )
 
 
+def is_importing_a_library() -> bool:
+    """Some run a program just then, as numpy 2.0 does to ask about the processor."""
+    return any(
+        frame.f_code.co_name == "<module>"
+        and str(frame.f_globals.get("__name__")).split(".")[0] in TRANSPARENT
+        for frame, _ in traceback.walk_stack(sys._getframe())
+    )
+
+
 class Recorder:
     def __init__(self, log: str, scratch: str) -> None:
         """Nothing in `scratch` is followed: the build knows what it put there."""
@@ -105,7 +114,7 @@ class Recorder:
                 caller = next((file for file in files if "ctypes" not in file), "<frozen")
                 if not is_installed(caller) and not caller.startswith("<frozen"):
                     self.note("unseen", "a C library")
-            case _ if event in UNSEEN and not is_surveying():
+            case _ if event in UNSEEN and not is_surveying() and not is_importing_a_library():
                 self.note("unseen", UNSEEN[event])
                 if event == "sqlite3.connect":
                     self.use("read", arguments[0])
