@@ -4,10 +4,14 @@ import json
 import os
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
+from building import rerun, results
 from jupyter_client.manager import start_new_kernel
+from playwright.sync_api import expect
 from support import course_report, pdf_text, run, write_notebook
+from test_jupyterlab import browser, choose, lab, new_notebook, page, visit  # noqa: F401
 
 from course_report.init import init
 
@@ -20,6 +24,19 @@ from .constants import STEP
 @numba.njit(cache=True)
 def step():
     return STEP
+"""
+
+
+UPDATE, DOUBLED = "w += y * x", "w += 2 * y * x"  # from w = 0, this doubles every weight
+WEIGHTS = """\
+import json
+import numpy as np
+import helpers as h
+
+X, y = [[1, 2], [1, 1], [2, 3], [2, 1]], [1, -1, 1, -1]
+fits = [h.Perceptron(passes=20, shuffle=False, average=average).fit(X, y) for average in (False, True)]
+trace = h.trace_perceptron(X, y)
+print(json.dumps(np.hstack([*(fit.coef_.ravel() for fit in fits), list(map(float, trace.weights))]).tolist()))
 """
 
 
@@ -40,7 +57,7 @@ class Notebook:
     def __call__(self, code):
         self.outputs = []
         self.client.execute_interactive(
-            code, output_hook=lambda m: self.outputs.append(m["content"]), timeout=300
+            code, output_hook=lambda m: self.outputs.append(m["content"]), stop_on_error=False, timeout=300
         )
         parts = [
             output.get("text")
@@ -72,6 +89,14 @@ def live(tmp_path_factory):
     with notebook_in(project) as notebook:
         assert notebook(IMPORTS) == ""
         yield notebook
+
+
+def test_the_fit_the_average_and_the_trace_follow_the_rule(live):
+    before = json.loads(live(WEIGHTS).splitlines()[-1])
+    edit(live.helpers / "models/perceptron.py", UPDATE, DOUBLED)
+    after = json.loads(live(WEIGHTS).splitlines()[-1])
+    assert all(before) and after == pytest.approx([2 * weight for weight in before])
+    assert json.loads(run(sys.executable, "-c", WEIGHTS, cwd=live.folder).stdout) == after
 
 
 def test_compiled_code_follows_a_constant_of_another_file(live):
@@ -177,4 +202,28 @@ def test_a_build_hands_over_and_prints_only_the_source_asked_for(tmp_path):
     assert result.returncode == 0, result.stderr
     text = pdf_text(tmp_path / "build/hw1.pdf")
     assert "defprinted():" in text and "defon_screen" not in text
-    assert "4321" in json.dumps(json.loads((tmp_path / "build/results.json").read_text("utf-8")))
+    assert results(tmp_path / "build")["hw1/q2"]["n"] == 4321
+    edit(folder / "mine.py", "4321", "56789")
+    assert rerun(cwd=tmp_path) == ["hw1/q1.ipynb", "hw1/q2.ipynb"]
+    assert results(tmp_path / "build")["hw1/q2"]["n"] == 56789
+
+
+def test_follow_the_link_edit_save_and_run_all(lab, page):  # noqa: F811
+    trace = "print(*h.trace_perceptron([[3, 4], [-3, -4]], [1, -1]).weights, sep='|')"
+    name = new_notebook(lab, "editing.ipynb", IMPORTS, "show.source(h.Perceptron)", trace)
+    notebook = visit(lab, page, name)
+    choose(page, "Run", "Run All Cells")
+    expect(notebook).to_contain_text("1|3|4")
+
+    notebook.get_by_role("link", name="helpers/models/perceptron.py").click()
+    editor = page.get_by_role("tabpanel", name="perceptron.py").locator(".cm-content")
+    expect(editor).to_contain_text(UPDATE)
+    editor.press("ControlOrMeta+a")
+    rule = Path(lab["root_dir"], "helpers/models/perceptron.py").read_text("utf-8")
+    page.keyboard.insert_text(rule.replace(UPDATE, DOUBLED))
+    with page.expect_response(lambda response: response.request.method == "PUT" and ".py" in response.url):
+        editor.press("ControlOrMeta+s")
+
+    page.get_by_role("tab", name=name).click()
+    choose(page, "Run", "Run All Cells")
+    expect(notebook).to_contain_text("2|6|8")
