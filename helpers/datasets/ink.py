@@ -20,7 +20,7 @@ CONTRASTS = (0.05, 0.1, 0.2, 0.35, 0.55)  # as shares of the paper's brightness
 MIN_SIZE = 1 / 40  # of the picture's size; anything smaller is a speck
 MIN_HEIGHT = 0.4  # of its own size, since no digit lies flat
 MIN_SHARPNESS = 0.008  # in grey levels per pixel
-BLUNT_SHARE = 0.35  # of a digit's outline, which may be soft or cut off
+BLUNT_SHARE, CUT_OFF_SHARE = 0.15, 0.35  # of a digit's outline, at most
 RIM, RIM_PENALTY = 0.03, 0.4  # what reaches the picture's rim is more often a finger or a desk
 MAX_RULE_SLOPE, RULE_WIDTH = 0.18, 11  # ten degrees, and pixels
 
@@ -115,7 +115,7 @@ def marks_in(inked: np.ndarray, slope: np.ndarray) -> list[Mark]:
         inside, corner = labels[box] == label, (box[0].start, box[1].start)
         points, outline = np.argwhere(inside) + corner, np.argwhere(inside & outlines[box]) + corner
         cut_off = ((outline == 0) | (outline + 1 == inked.shape)).any(axis=1)
-        if cut_off.mean() > BLUNT_SHARE:
+        if cut_off.mean() > CUT_OFF_SHARE:
             continue
         sharpness = float(np.quantile(slope[*outline[~cut_off].T], BLUNT_SHARE))
         fills_picture = (np.divide(inside.shape, inked.shape) > 0.75).all()  # as after a tight crop
