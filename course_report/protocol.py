@@ -35,7 +35,7 @@ from typing import Any
 KEY = "course_report"
 OUTPUT_VARIABLE = "COURSE_REPORT_OUTPUT"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-HELPERS_PLUMBING = ("datasets", "show", "paths.py")
+HELPERS_PLUMBING = ("datasets", "show", "paths.py")  # folders, files or wildcards, from `helpers`
 PROSE_MAGICS = ("%%say", "%%answer", "%%markdown")
 
 

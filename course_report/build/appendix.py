@@ -48,7 +48,7 @@ def is_plumbing(name: str, source: str) -> bool:
     if package != "helpers":
         return False
     defines = any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in ast.parse(source).body)
-    return parts[0] in HELPERS_PLUMBING or (parts[-1] == "__init__.py" and not defines)
+    return is_excluded("/".join(parts), HELPERS_PLUMBING) or (parts[-1] == "__init__.py" and not defines)
 
 
 def listings(run: Run, settings: Settings) -> dict[str, str]:
