@@ -37,13 +37,13 @@ def thread_settings(job: Job) -> dict[str, Job]:
     return {"all threads": job, "1 thread": threadpool_limits.wrap(1)(job)}
 
 
-def race(name: str, ours: Job, peers: dict[str, Job], quality: Callable[[Any], float], unit: str) -> None:
+def race(name: str, ours: Job, peers: dict[str, Job], quality: Callable[[Any], str], unit: str) -> None:
     ours()  # compiles, which is timed apart
     our_time, our_result = timed(ours, BUDGET)
     tried = {setting: timed(job, BUDGET) for setting, job in peers.items()}
     best = min(tried, key=lambda setting: tried[setting][0])
     peer_time, peer_result = tried[best]
-    scores = f"{unit} {quality(our_result):#.4g} / {quality(peer_result):#.4g}"
+    scores = f"{unit} {quality(our_result)} / {quality(peer_result)}"
     peer_memory = f"{extra_megabytes(peers[best]):.0f}" if peer_time < TOO_LONG_TO_REPEAT else "not measured"
     memory = f"{extra_megabytes(ours):.0f} / {peer_memory}"
     times = seconds(our_time), f"{seconds(peer_time)} ({best})"
@@ -60,7 +60,9 @@ def fits(models: dict[str, Any], *data: np.ndarray) -> dict[str, Job]:
 
 
 def accuracy_race(name: str, model: Any, peers: dict[str, Job], data: Split) -> None:
-    race(name, lambda: model.fit(*data[:2]), peers, lambda fitted: fitted.score(*data[2:]), "accuracy")
+    race(
+        name, lambda: model.fit(*data[:2]), peers, lambda fitted: f"{fitted.score(*data[2:]):.4f}", "accuracy"
+    )
 
 
 def perceptron(label: str, data: Split) -> None:
@@ -96,8 +98,8 @@ def pca(label: str, data: Split, dimensions: int = 50) -> None:
     if len(X) < 10 * X.shape[1]:
         solvers.append("randomized")
 
-    def variance_kept(model: Any) -> float:
-        return model.transform(X).var(axis=0, dtype=float).sum() / X.var(axis=0, dtype=float).sum()
+    def variance_kept(model: Any) -> str:
+        return f"{model.transform(X).var(axis=0, dtype=float).sum() / X.var(axis=0, dtype=float).sum():.4f}"
 
     peers = fits({solver: PCA(dimensions, svd_solver=solver, random_state=0) for solver in solvers}, X)
     race(f"PCA, {label}", lambda: h.PCA(dimensions).fit(X), peers, variance_kept, "variance kept")
@@ -113,7 +115,7 @@ def ridge(rows: int, columns: int, n_betas: int) -> None:
             f"ridge, {rows:,} × {columns:,}, {n_betas} betas",
             lambda: h.RidgeMAPCV(list(betas), 5).fit(X[:rows], y[:rows]),
             fits({name: RidgeCV(1 / betas, cv=folds)}, X[:rows], y[:rows]),
-            lambda model: model.score(X[rows:], y[rows:]),
+            lambda model: f"{model.score(X[rows:], y[rows:]):.4f}",
             "R²",
         )
 
@@ -124,7 +126,7 @@ def compile_time() -> float:
         import helpers as h, numpy as np
         X, y = np.ones((4, 4), "f"), [0, 1, 0, 1]
         for step in h.MulticlassPerceptron(1), h.Perceptron(1): step.fit(X, y)
-        for step in h.Deskew(), h.GradientHistograms(): step.fit_transform(X)"""
+        h.Deskew().fit_transform(X)"""
     with TemporaryDirectory() as cache:
         settings = os.environ | {"NUMBA_CACHE_DIR": cache}
         cold, warm = (

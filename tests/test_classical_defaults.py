@@ -120,3 +120,35 @@ def test_ridges_default_is_the_peers_fit_on_standardised_columns(model, shape):
     np.testing.assert_allclose(model.predict(rows[:10]), peer.predict(Z[:10]), rtol=1e-8)
     plain = clone(model).fit(X[10:], y[10:] - 1e5).predict(X[:10])
     np.testing.assert_allclose(model.predict(rows[:10]), plain + 1e5, rtol=0, atol=1e-2)
+
+
+@pytest.mark.parametrize("unit", [1e-11, 1e-100, 1e11])
+def test_ridge_fits_a_target_in_any_unit(unit):
+    X, y = datasets.load_diabetes(return_X_y=True)
+    np.testing.assert_allclose(h.RidgeMAP().fit(X, unit * y).coef_ / unit, h.RidgeMAP().fit(X, y).coef_)
+
+
+@pytest.mark.parametrize("wild", [9999, -1e9])
+@pytest.mark.parametrize("columns", [[4], [2, 3, 4]])
+def test_wild_values_do_not_choose_ridges_prior(wild, columns):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(1200, 5))
+    y = X @ [3, -2, 0, 0, 0] + random.normal(0, 0.5, 1200)
+    X[range(len(columns)), columns] = wild
+    assert h.RidgeMAP().fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.97
+
+
+@pytest.mark.parametrize("name", ["GDA", "QDA", "LogisticRegression", "SoftmaxRegression", "MLP"])
+@pytest.mark.parametrize(("top", "dtype"), [(1e6, float), (1e8, float), (1e5, np.float32)])
+def test_a_signal_in_the_difference_of_two_meter_readings_is_found(name, top, dtype):
+    random = np.random.default_rng(0)
+    y, a = random.integers(2, size=1000), random.uniform(0, top, 1000)
+    X = np.column_stack([a, random.normal(size=1000), a + y + random.normal(0, 0.15, 1000)]).astype(dtype)
+    assert getattr(h, name)().fit(X[:500], y[:500]).score(X[500:], y[500:]) > 0.98
+
+
+def test_ridge_finds_the_difference_of_two_meter_readings():
+    random = np.random.default_rng(0)
+    used, a = random.normal(size=600), random.uniform(0, 1e7, 600)
+    X, y = np.column_stack([a, a + used]), used + random.normal(0, 0.1, 600)
+    assert h.RidgeMAP().fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.98

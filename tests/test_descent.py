@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
 from hypothesis import strategies as st
-from scipy import special
+from scipy import sparse, special
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from helpers import (
+    MLP,
     LogisticRegression,
     SoftmaxRegression,
     load_newsgroups,
@@ -13,6 +16,7 @@ from helpers import (
     mlp_loss,
     softmax_loss,
 )
+from helpers.models import descent
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -28,6 +32,54 @@ def with_ones(X):
 
 def mean_cross_entropy(scores, y):
     return -special.log_softmax(scores, axis=1)[np.arange(len(y)), y].mean()
+
+
+@given(seeds, st.sampled_from([np.asarray, sparse.csr_array]), st.booleans(), st.sampled_from([0, 0.7]))
+def test_softmax_loss_and_gradient(seed, layout, bias, l2):
+    random = np.random.default_rng(seed)
+    X, y, W = random.normal(size=(30, 4)), random.integers(3, size=30), random.normal(size=(3, 4 + bias))
+
+    def expected(W):
+        return mean_cross_entropy((with_ones(X) if bias else X) @ W.T, y) + l2 * np.sum(W**2) / 30
+
+    loss, gradient = softmax_loss(W, layout(X), y, l2)
+    assert loss == pytest.approx(expected(W), rel=1e-12)
+    np.testing.assert_allclose(gradient, finite_differences(expected, W), atol=1e-8)
+
+
+@pytest.mark.parametrize("density", [1, 0.1])
+@pytest.mark.parametrize(
+    "model",
+    [SoftmaxRegression(l2=2, tol=0), LogisticRegression(0.001, l2=2), MLP(2, steps=3, tol=1)],
+    ids=repr,
+)
+def test_blocks_of_rows_add_up_to_the_whole(model, density, monkeypatch):
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(700, 5)) * (random.random((700, 5)) < density), random.integers(2, size=700)
+    whole = model.fit(X, y).predict_proba(X), model.loss_curve_[-1]
+    monkeypatch.setattr(descent, "BLOCK_ENTRIES", 1)
+    np.testing.assert_allclose(model.fit(X, y).predict_proba(X), whole[0], atol=1e-5)
+    assert model.loss_curve_[-1] == pytest.approx(whole[1], rel=1e-5)
+
+
+@pytest.mark.parametrize("model", [SoftmaxRegression(), LogisticRegression(0.01), MLP(2)], ids=repr)
+def test_a_fit_leaves_blas_its_threads(model):
+    with threadpool_limits(2):
+        before = threadpool_info()
+        model.fit(np.eye(4), [0, 1, 0, 1])
+        assert threadpool_info() == before
+
+
+@pytest.mark.parametrize(
+    "model", [SoftmaxRegression(), SoftmaxRegression(steps=9, learning_rate=1)], ids=repr
+)
+def test_each_step_yields_the_model_whose_loss_ends_the_curve(model):
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(60, 3)), random.integers(3, size=60)
+    for steps, fitted in enumerate(model.fit_by_step(X, y), start=1):
+        assert len(fitted.loss_curve_) == 1 + steps
+        assert fitted.loss_curve_[-1] == pytest.approx(mean_cross_entropy(fitted.decision_function(X), y))
+    assert steps > 3
 
 
 @pytest.mark.parametrize("bias", [True, False])

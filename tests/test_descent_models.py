@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import ndimage
 from scipy.stats import multivariate_normal, special_ortho_group
 from sklearn import datasets, linear_model, neural_network
 from sklearn.base import clone
@@ -151,6 +152,29 @@ def test_softmax_regression_reaches_scikit_learns_optimum(bias, accelerated):
     assert ours.loss_curve_[-1] == pytest.approx(log_loss(y, ours.predict_proba(X)))
 
 
+@pytest.mark.parametrize("bias", [True, False])
+@pytest.mark.parametrize("units", [1, [1e-4, 1, 1, 30, 1, 1]])
+def test_softmax_regression_reaches_scikit_learns_penalised_optimum(bias, units):
+    ours = SoftmaxRegression(bias, tol=0, l2=2).fit(X * units, y)
+    rows = np.column_stack([X * units, np.full(600, bias)])
+    theirs = linear_model.LogisticRegression(
+        C=1 / 4, fit_intercept=False, solver="newton-cholesky", tol=1e-12
+    )
+    np.testing.assert_allclose(
+        np.column_stack([ours.coef_, ours.intercept_]), theirs.fit(rows, y).coef_, atol=1e-5
+    )
+
+
+@pytest.mark.slow
+def test_the_mlp_does_not_fit_the_faint_noise_of_blurred_images(mnist):
+    images = ndimage.gaussian_filter(mnist.X_train[:20_000].reshape(-1, 28, 28), (0, 1, 1))[:, ::2, ::2]
+    rows = images.reshape(20_000, -1) + np.random.default_rng(0).normal(0, 0.05, (20_000, 196))
+    train, test = (rows[:15_000], mnist.y_train[:15_000]), (rows[15_000:], mnist.y_train[15_000:20_000])
+    with pytest.warns(ConvergenceWarning):
+        peer = neural_network.MLPClassifier(16, max_iter=20, random_state=0).fit(*train)
+    assert MLP(16).fit(*train).score(*test) > peer.score(*test)
+
+
 @pytest.mark.parametrize("model", MODELS, ids=repr)
 def test_running_out_of_steps_warns(model):
     with pytest.warns(ConvergenceWarning, match="after 3 steps"):
@@ -242,7 +266,7 @@ def test_mlp_nears_the_optimum_for_thin_tilted_gaussians(seed):
 
 @pytest.mark.slow
 def test_defaults_on_mnist(mnist):
-    assert MLP().fit(mnist.X_train, mnist.y_train).score(mnist.X_test, mnist.y_test) > 0.93
+    assert SoftmaxRegression().fit(mnist.X_train, mnist.y_train).score(mnist.X_test, mnist.y_test) > 0.92
     train, test = np.isin(mnist.y_train, [3, 5]), np.isin(mnist.y_test, [3, 5])
     model = LogisticRegression().fit(mnist.X_train[train], mnist.y_train[train])
     assert model.score(mnist.X_test[test], mnist.y_test[test]) > 0.955

@@ -156,3 +156,22 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
         h.save_model(h.GDA(eps=2), tmp_path / "m.npz")
     assert h.load_model(tmp_path / "m.npz").eps == 1
     assert [path.name for path in tmp_path.iterdir()] == ["m.npz"]
+
+
+def test_a_wide_gda_saves_none_of_its_training_rows(mnist, tmp_path):
+    rows, labels = mnist.X_train[:60], mnist.y_train[:60] % 2
+    model = h.GDA().fit(rows, labels)
+    h.save_model(model, tmp_path / "m.npz")
+    with np.load(tmp_path / "m.npz") as saved:
+        kept = np.vstack([array for array in saved.values() if array.shape[1:] == (784,)])
+    for private in (rows, rows - model.means_[labels]):
+        assert np.abs(np.corrcoef(kept, private)[: len(kept), len(kept) :]).max() < 0.9
+    np.testing.assert_allclose(h.load_model(tmp_path / "m.npz").sample(1, 2, 0), model.sample(1, 2, 0))
+
+
+def test_a_wide_gda_of_version_2_keeps_its_covariance():
+    path = FOLDERS[1] / "gda-wide.npz"
+    with np.load(path) as saved:
+        residuals = saved["array4"]
+    model = h.load_model(path)[-1]
+    np.testing.assert_allclose(model.covariance_, residuals.T @ residuals / len(residuals), atol=1e-12)

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 from .base import check_no_overflow
 
 SAMPLE_ROWS, SAMPLE_ENTRIES = 500, 100_000  # a sample holds at least this much of X
-FEW = 8  # values off the centre, in the sample; these say too little about a scale
+FEW = 3  # values off the centre, in the sample; these say too little about a scale
 WILD = 10  # upper quartiles; a distance beyond this is cut short
 SINGULAR = 1e-14  # of a column's spread; what is left of it below this is rounding error
 

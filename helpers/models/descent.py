@@ -7,13 +7,14 @@ L-BFGS              w ← w - η H ∇L(w),   where H estimates the inverse Hess
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import cpu_count
 from scipy.optimize import OptimizeResult, minimize
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import gen_even_slices
+from sklearn.utils import gen_batches
 from threadpoolctl import ThreadpoolController
 
 from .base import check_no_overflow
@@ -21,10 +22,9 @@ from .base import check_no_overflow
 WINDOW = 5  # progress is averaged over this many steps
 MEMORY = 10  # how many steps H is built from
 SMALL_LOSS = 0.01  # `tol` is a fraction of the loss, or of this if the loss is smaller
-BLOCK_ENTRIES = 2**21  # of X, so that a block is still in the cache when its gradient is formed
+BLOCK_ENTRIES, BLOCK_ROWS = 2**21, 200  # a block of X this size is still in the cache for its gradient
 
-# BLAS's threads gain little on such thin products, and those of numpy and scipy get in each other's way.
-one_blas_thread = ThreadpoolController().wrap(limits=1, user_api="blas")
+BLAS = ThreadpoolController().select(user_api="blas")
 
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
@@ -79,8 +79,15 @@ def lbfgs(
     return Descent(result.x, losses, converged=result.status != 1)  # 1 says that the steps ran out
 
 
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS's threads gain little on such thin products, and numpy's and scipy's get in each other's way."""
+    with BLAS.limit(limits=1):
+        yield
+
+
 def blocks_of(n_rows: int, n_columns: int) -> list[slice]:
-    return list(gen_even_slices(n_rows, 1 + n_rows * min(n_columns, 10_000) // BLOCK_ENTRIES))
+    return list(gen_batches(n_rows, max(BLOCK_ROWS, BLOCK_ENTRIES // n_columns)))
 
 
 def summed(loss_and_gradients: Callable[[Any], tuple], blocks: list) -> tuple:

@@ -83,7 +83,11 @@ class TrainedByDescent(Classifier):
             loss, gradient = self._loss(W, *block, share * self.l2)
             return (share * loss, share * gradient) if self._is_mean else (loss, gradient)
 
-        return descent.one_blas_thread(lambda W: descent.summed(partial(on_block, W.astype(X.dtype)), blocks))
+        @descent.one_blas_thread()
+        def objective(W: np.ndarray) -> tuple:
+            return descent.summed(partial(on_block, W.astype(X.dtype)), blocks)
+
+        return objective
 
     def _plain(self, X: np.ndarray, y: np.ndarray, rate: float) -> Iterator[tuple]:
         check_positive(learning_rate=rate)
@@ -95,7 +99,7 @@ class TrainedByDescent(Classifier):
             if len(losses) > 1:
                 yield W, losses, None
 
-    @descent.one_blas_thread
+    @descent.one_blas_thread()
     def _lbfgs(self, X: np.ndarray, y: np.ndarray, every_step: bool) -> Iterator[tuple]:
         B = whitening(X, self.fit_intercept, ridge=2 * self.l2 / (CURVATURE * len(X)))
         sizes = np.abs(some_rows(X, 100)).mean(axis=0) @ abs(B[: X.shape[1]])

@@ -22,7 +22,8 @@ from .whitening import whitening
 HIDDEN_START, OUTPUT_START = 2.0, 0.1  # the spread of the first z, and of the first W
 SMALL_LOSS = 0.25  # `tol` is a fraction of at least this: below it, a long tail of steps changes little
 NOISY_COLUMNS = 200  # with more columns, the faint directions hold ever more noise for the network to fit
-MEMORY = 30  # this loss curves in more ways than a linear model's, so L-BFGS remembers more steps
+# This loss curves in more ways than a linear model's, so L-BFGS remembers more steps, as far as room allows.
+MEMORY, ROOM = (5, 30), 2**18
 MOST_STEPS = 1000
 
 
@@ -59,14 +60,15 @@ def mlp_loss(
 
 
 def default_penalty(rows: int, columns: int) -> float:
-    """0.2, fading below 100 rows or 10 columns, where it would overrule the data."""
-    return 0.2 * min(1, rows / 100) ** 2 * min(1, columns / 10)
+    """More columns leave more noise to fit, but on few rows a strong penalty would overrule the data."""
+    return min(2, columns / 50, 0.3 + rows / 10_000) * min(1, rows / 100) ** 2
 
 
 class MLP(SoftmaxClassifier):
-    """L-BFGS minimises (Σ -log p[y] + λ(D‖V‖² + ‖W‖²)) / N on the D whitened inputs, and sets `weights_`.
+    """L-BFGS minimises (Σ -log p[y] + λ(D‖V‖² + ‖W‖²)) / N, and sets `weights_` to [V, W].
 
-    λ is `l2_`, and `l2=0` is maximum likelihood. Of `restarts` random starts, the lowest loss is kept.
+    It trains on the D whitened inputs. λ is `l2_`, and `l2=0` is maximum
+    likelihood. Of `restarts` random starts, the one with the lowest loss is kept.
     """
 
     def __init__(
@@ -85,7 +87,7 @@ class MLP(SoftmaxClassifier):
         self.l2 = l2
         self.tol = tol
 
-    @one_blas_thread
+    @one_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, y = self._training_rows(X, y)
         self.l2_ = default_penalty(*X.shape) if self.l2 is None else self.l2
@@ -135,7 +137,8 @@ class MLP(SoftmaxClassifier):
             return (loss + pull @ w) / N, (np.concatenate([dV, dW], axis=None) + 2 * pull) / N
 
         starts = random.normal(0, spreads, (self.restarts, len(spreads)))
-        descents = [lbfgs(objective, w, self._steps(), self.tol, MEMORY, SMALL_LOSS) for w in starts]
+        memory = np.clip(ROOM // len(spreads), *MEMORY)
+        descents = [lbfgs(objective, w, self._steps(), self.tol, memory, SMALL_LOSS) for w in starts]
         w, losses, converged = min(descents, key=lambda descent: descent.losses[-1])
         return *layers(w), losses, converged
 
