@@ -35,7 +35,17 @@ from typing import Any
 KEY = "course_report"
 OUTPUT_VARIABLE = "COURSE_REPORT_OUTPUT"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-HELPERS_PLUMBING = ("datasets", "show", "paths.py")  # folders, files or wildcards, from `helpers`
+HELPERS_PLUMBING = (  # folders, files or wildcards, from `helpers`
+    "datasets",
+    "show",
+    "paths.py",
+    "*/base.py",
+    "*/check_pixels.py",
+    "models/columns.py",
+    "models/compiled.py",
+    "models/points.py",
+    "models/whitening.py",
+)
 PROSE_MAGICS = ("%%say", "%%answer", "%%markdown")
 
 

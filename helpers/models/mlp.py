@@ -67,8 +67,8 @@ def default_penalty(rows: int, columns: int) -> float:
 class MLP(SoftmaxClassifier):
     """L-BFGS minimises (Σ -log p[y] + λ(D‖V‖² + ‖W‖²)) / N, and sets `weights_` to [V, W].
 
-    It trains on the D whitened inputs. λ is `l2_`, and `l2=0` is maximum
-    likelihood. Of `restarts` random starts, the one with the lowest loss is kept.
+    It trains on the D whitened inputs. λ is `l2_`, and `l2=0` is maximum likelihood. Of `restarts` random
+    starts, the one with the lowest loss is kept.
     """
 
     def __init__(
