@@ -2,13 +2,17 @@
 
 import hashlib
 import json
+import re
 import shutil
 import sys
 
+import nbformat
 import numpy as np
 import pytest
 from scipy.special import expit
-from support import ROOT, run
+from support import BIN, ROOT, code_cells, course_report, run
+
+from helpers import load_newsgroups
 
 FOLDER = ROOT / "notebooks" / "cse151-pa3"
 TEXT = (FOLDER / "course-record.json").read_text("utf-8")
@@ -49,8 +53,9 @@ def test_the_record_meets_both_hints():
 
 
 def test_the_record_holds_a_few_labelled_results_and_no_path():
-    assert "not results on the rebuilt set" in RECORD["about"]
-    assert len(TEXT) < 5000
+    assert RESULTS.keys() == RECORD["rebuilt_set"].keys()
+    assert RECORD["rebuilt_set"]["checksum"] == load_newsgroups().checksum() != RESULTS["checksum"]
+    assert len(TEXT) < 10_000
     assert not any(word.startswith(("/", "~")) or "\\" in word for word in TEXT.replace('"', " ").split())
     assert (ROOT / RECORD["command"].split()[1]).is_file()
 
@@ -64,17 +69,14 @@ def test_the_record_describes_the_courses_files(files, posts):
 
 def test_a_plain_perceptron_gives_the_record(files, posts):
     X, y = posts["train"]
-    w, updates = np.zeros(X.shape[1]), np.zeros(len(y))
+    w = np.zeros(X.shape[1])
     for passes in "1234":
         for i in range(len(y)):
             if y[i] * (w @ X[i]) <= 0:
                 w += y[i] * X[i]
-                updates[i] += 1
         assert RESULTS["perceptron_error"][passes] == errors(w, posts)
         if passes == "3":
             assert_extremes(RESULTS["perceptron_extremes"], w, files)
-            most = max(updates * y * X[:, w.argmax()])
-            assert RESULTS["largest_share"] == {"word": "file", "weight": w.max(), "from_one_post": most}
 
 
 def test_plain_gradient_descent_gives_the_record(files, posts):
@@ -84,17 +86,14 @@ def test_plain_gradient_descent_gives_the_record(files, posts):
         path.append(path[-1] + rate * X.T @ (y * expit(-y * (X @ path[-1]))))
     assert RESULTS["logistic_error"] == {str(t): errors(path[t], posts) for t in (2, 10, 50, 100)}
     assert_extremes(RESULTS["logistic_extremes"], path[50], files)
-    scores = np.array(path) @ X.T
-    losses = np.logaddexp(0, -y * scores).sum(axis=1)
+    scores = np.array(path[:21]) @ X.T
     expected = {
         "times_limit": rate * np.linalg.eigvalsh(X.T @ X)[-1] / 8,
-        "peak_loss": losses.max(),
-        "last_rise": np.flatnonzero(np.diff(losses) > 0)[-1] + 1,
-        "peak_score": abs(scores).max(),
-        "truly_positive": np.mean(y > 0),
-        "called_positive_at_10": np.mean(scores[10] > 0),
+        "loss": np.logaddexp(0, -y * scores).sum(axis=1),
+        "score": abs(scores).max(),
+        "positive": np.mean(scores[1:] > 0, axis=1),
     }
-    assert RESULTS["descent"] == pytest.approx(expected, rel=1e-4)
+    assert RESULTS["descent"] == {key: pytest.approx(value, rel=1e-4) for key, value in expected.items()}
 
 
 def remake(folder, output):
@@ -116,3 +115,21 @@ def test_the_command_remakes_the_record(files, tmp_path):
     assert result.returncode == 0, result.stderr
     remade = json.loads((tmp_path / "record.json").read_text("utf-8"))
     assert remade == json.loads(TEXT, parse_float=lambda digits: pytest.approx(float(digits), rel=1e-4))
+
+
+def data_of_answers(notebook):
+    """For the answers to parts 1 to 4, the data sets that each speaks of, in order."""
+    outputs = [output for cell in code_cells(nbformat.read(notebook, 4)) for output in cell.outputs]
+    texts = [output.get("data", {}).get("text/markdown", "") for output in outputs]
+    return [re.findall(r"\*On the (.*?):\*", text) for text in texts if text.startswith("> **Answer")][:4]
+
+
+@pytest.mark.slow
+def test_the_record_leads_until_the_rule_that_made_it_is_edited(tmp_path):
+    assert course_report("init", "mine", cwd=tmp_path).returncode == 0
+    rule, folder = tmp_path / "mine/helpers/models/perceptron.py", tmp_path / "mine/notebooks/cse151-pa3"
+    rule.write_text(rule.read_text("utf-8").replace("w += y * x", "w += y * np.sign(x)"), "utf-8")
+    result = run(BIN / "papermill", "q1-newsgroups.ipynb", tmp_path / "out.ipynb", cwd=folder)
+    assert result.returncode == 0, result.stderr
+    perceptron, logistic = ["rebuilt set"], ["course’s files (recorded)", "rebuilt set"]
+    assert data_of_answers(tmp_path / "out.ipynb") == [perceptron, logistic, perceptron, logistic]

@@ -1,13 +1,17 @@
-"""Remake course-record.json: run the notebook on the course's own files, and keep parts 1 to 4's results."""
+"""Remake course-record.json: run the notebook on the course's own files, and keep parts 1 to 4's results.
+
+The same results on the rebuilt set are kept too. The notebook prints a recorded answer only while it still
+gets those, so the record does not outlive an edit that changes what a rule computes.
+"""
 
 import argparse
 import hashlib
 import json
-import subprocess
-import sys
-import sysconfig
-import tempfile
 from pathlib import Path
+
+import papermill
+
+from course_report.protocol import results_of
 
 HERE = Path(__file__).resolve().parent
 SHA256 = {
@@ -16,8 +20,9 @@ SHA256 = {
     "pa3dictionary.txt": "146033fa68d5d3aa9914ca8dbac09ceb126477c6d41f63350b84d21f548937a6",
 }
 ABOUT = (
-    "Results of q1-newsgroups.ipynb, parts 1 to 4, on CSE 151's own files cut to labels 1 and 2 "
-    "(as in the public repository CamelJoelZ/CSE151). They are not results on the rebuilt set. "
+    "Under 'results': q1-newsgroups.ipynb, parts 1 to 4, on CSE 151's own files cut to labels 1 and 2 "
+    "(as in the public repository CamelJoelZ/CSE151). Under 'rebuilt_set': what the same code gave on the "
+    "rebuilt set, by which the notebook tells whether the code has changed. "
     "The files cannot be redistributed: FOLDER is your copy of them."
 )
 COMMAND = "python notebooks/cse151-pa3/make_record.py FOLDER"
@@ -31,17 +36,13 @@ KEPT = [
     "descent",
     "perceptron_extremes",
     "logistic_extremes",
-    "largest_share",
 ]
 
 
-def notebook_results(folder: Path) -> dict:
-    program, notebook = Path(sysconfig.get_path("scripts")) / "course-report", HERE / "q1-newsgroups.ipynb"
-    with tempfile.TemporaryDirectory() as output:
-        build = [str(program), "build", str(notebook), "-p", "newsgroups_path", str(folder), "-o", output]
-        if subprocess.run(build).returncode:
-            sys.exit("The build failed, so the record is unchanged.")
-        return json.loads(Path(output, "results.json").read_text("utf-8"))[f"{HERE.name}/q1-newsgroups"]
+def notebook_results(folder: str | None) -> dict:
+    notebook, parameters = HERE / "q1-newsgroups.ipynb", {"newsgroups_path": folder}
+    results = results_of(papermill.execute_notebook(notebook, None, parameters, cwd=HERE, progress_bar=False))
+    return {key: results[key] for key in KEPT}
 
 
 def main() -> None:
@@ -55,9 +56,13 @@ def main() -> None:
     # The notebook presents the record as the course's, so other files must never replace it.
     if checksums != SHA256:
         parser.error("these are not the course's two-class files: their checksums differ from the record's")
-    results = notebook_results(arguments.folder.resolve())
-    kept = {key: results[key] for key in KEPT}
-    record = {"about": ABOUT, "command": COMMAND, "sha256": checksums, "results": kept}
+    record = {
+        "about": ABOUT,
+        "command": COMMAND,
+        "sha256": checksums,
+        "results": notebook_results(str(arguments.folder.resolve())),
+        "rebuilt_set": notebook_results(None),
+    }
     arguments.output.write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
 
 
