@@ -149,7 +149,13 @@ def test_the_courses_newsgroups_reproduce_the_hints(course_data, tmp_path):
     numbers = results_in(output)["cse151-pa3/q1-newsgroups"]
     assert numbers["perceptron_error"]["1"]["train"] == pytest.approx(45 / 1090)
     assert numbers["logistic_error"]["2"]["train"] == pytest.approx(542 / 1090)
-    assert "Both hints are reproduced" in prose_of(output / "cse151-pa3/q1-newsgroups.ipynb")
+    prose = prose_of(output / "cse151-pa3/q1-newsgroups.ipynb")
+    assert "On the supplied files" in prose and "recorded" not in prose and "rebuilt" not in prose
+
+
+def test_the_recorded_newsgroups_lead_parts_1_to_4(full_build):
+    prose = prose_of(full_build / "cse151-pa3/q1-newsgroups.ipynb")
+    assert prose.count("**Answer.** *On the course’s files (recorded):*") == 4
 
 
 def test_plain_papermill(tmp_path):
