@@ -39,10 +39,20 @@ def build(*arguments, cwd):
 def test_headline_numbers(full_build):
     results = results_in(full_build)
     assert len(results) == 14
-    assert results["cmsc678-a2/q1-perceptron-by-hand"]["with_bias"]["mistake"]["weights"] == [1, 2.5, 3]
+    by_hand = results["cmsc678-a2/q1-perceptron-by-hand"]
+    assert {rule: (run["updates"], run["weights"]) for rule, run in by_hand["with_bias"].items()} == {
+        "mistake": (17, [1, 2.5, 3]),
+        "positive": (10, [0, 2, 2]),
+        "negative": (17, [1, 2.5, 3]),
+    }
+    assert by_hand["no_bias"]["positive"] == {"outcome": "converges", "updates": 1, "weights": [1, 1]}
+    assert by_hand["no_bias"]["mistake"]["outcome"] == by_hand["no_bias"]["negative"]["outcome"] == "cycles"
+    assert results["cmsc678-a2/q2-softmax-cross-entropy"]["finite_difference_error"] < 1e-8
     experiments = results["cmsc678-a2/q4-perceptron-experiments"]
     assert experiments["dev_accuracy"][experiments["winner"]] >= 0.993
+    assert experiments["checks_passed"] == 4
     assert results["cmsc678-a2/q5-test-set"]["configuration"] == experiments["winner"]
+    assert results["cmsc678-a2/q5-test-set"]["test_accuracy"] > 0.994
     assert results["sta414-hw2/q2-gda"]["test_accuracy"] == 0.8665
     assert (
         results["sta414-hw2/q2-gda"]["softmax_test_accuracy"]
