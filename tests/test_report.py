@@ -88,7 +88,8 @@ TOO_LONG = pytest.mark.xfail(strict=True, reason="the files that it imports fill
 @pytest.mark.parametrize(
     "name",
     [
-        *("cmsc678-hw2", "eece5644-hw3"),
+        "eece5644-hw3",
+        pytest.param("cmsc678-hw2", marks=TOO_LONG),
         *(pytest.param(name, marks=TOO_LONG) for name in ("cmsc678-a2", "cse151-pa3", "sta414-hw2")),
     ],
 )
