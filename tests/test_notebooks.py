@@ -15,6 +15,7 @@ import helpers
 from helpers import show
 
 SMALL = {"mnist_path": "few.npz", "repeats": 2, "splits": 3, "sweep_repeats": 5}
+SMALL |= {"train_sizes": [100, 200], "n_test": 2000, "widths": [1, 3, 6]}
 MOVE_SLIDERS = """
 def _move_sliders():
     import ipywidgets

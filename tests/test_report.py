@@ -59,7 +59,7 @@ def test_headline_numbers(full_build):
         == results["sta414-hw2/q1-softmax-regression"]["test_accuracy"]
     )
     mlp = results["eece5644-hw3/q1-mlp-order-selection"]
-    assert 0.1 < mlp["optimal_error"] < 0.2 and mlp["test_error"]["5000"] - mlp["optimal_error"] < 0.005
+    assert 0.1 < mlp["optimal_error"] < 0.2 and mlp["test_error"]["5000"] - mlp["optimal_error"] < 0.003
 
 
 def test_the_saved_model_scores_what_the_report_says(full_build, mnist):
