@@ -59,6 +59,7 @@ a.define("ell = -N * log(sigma) - Sum((x[i] - mu)**2, i) / (2 * sigma**2)", "x_b
         """a = Algebra(i="N", n="N")
 a.declare("X Y Z T", kind="random")
 a.declare("B", kind="random, binary")
+a.declare("b")
 a.declare("R", kind="random, positive")
 a.declare("V", "d", kind="random")
 a.declare("w", "d")

@@ -79,6 +79,13 @@ def derive(algebra, chain, **options):
         "diff(C * z + r, z); C",
         "hessian(Sum((dot(w, x[i]) - T[i]) ** 2, i), w); 2 * Sum(x[i] @ x[i].T, i)",
         "X.T @ X @ inv(X.T @ X) @ w; w",
+        "E(a * Y + b); a * E(Y) + b",
+        "diff(max(z, 0), z); 1 | z = 2",
+        "diff(abs(a) * z, z); 0 | a = 0",
+        "z**2 = z; z = z / z; z = 1 | z != 0",
+        "1 / z = a; 1 / z - a = 0; z = 1 / a",
+        "Sum(p[j], j); 1 | p[j] = 1 / d",
+        "lam * Sum(p[j], j); Sum(w[j], j) | p[j] = w[j] / lam",
     ],
 )
 def test_true_steps_are_proved_for_all_sizes(chain, algebra, outputs):
@@ -217,6 +224,30 @@ def test_each_strength_has_its_mark_and_its_own_legend(algebra, outputs):
         ("a; a | a + 1", "not an inequality"),
         ("a; a | a + b = 1", "left side"),
         ("E(Z); 0 | E(Z) = 0", "mean of 0"),
+        ("Var(Y + Z); Var(Y) + Var(Z) | Cov(Y, Z) = 0", "cannot be stated"),
+        ("Var(Y + Z); Var(Y) + Var(Z) | 0 = Cov(Y, Z)", "cannot be stated"),
+        ("diff(max(z, 0), z); 0 | z = 0", "kink"),
+        ("diff((z - a)**2 / 2 + lam * abs(z), z) = 0; a = 0 | z = 0", "kink"),
+        ("diff(abs(z - r), z); 0 | z = r", "kink"),
+        ("grad(Sum(abs(w[j]), j), w); 0 | w = 0", "kink"),
+        ("grad(norm(w), w); 0 | w = 0", "kink"),
+        ("z / (z - 1) = 1 / (z - 1); z = 1", "ruled out by z - 1 != 0"),
+        ("z / (z - 1) = 1 / (z - 1); 2 * z - 2 = 0", "ruled out"),
+        ("(z - 1) / log(z) = 0; z = 1", "ruled out"),
+        ("log(z) = log(2 * z + 1); z = -1", "ruled out by z > 0"),
+        ("w / norm(w) = 0; w = 0", "ruled out"),
+        ("2 * r = -2; r = -1", "ruled out"),
+        ("z**2 = z; z = z / z; z = 1", "lose a solution"),
+        ("z * (z - 1) = 0; z - 1 = 0 / z; 1 = z", "lose a solution"),
+        ("z = 1; z / (z - 1) = 1 / (z - 1); 0 = 1", "lose a solution"),
+        ("r; < 0 | r = -1", "contradicts"),
+        ("r; <= 0 | r = -a**2", "contradicts"),
+        ("Sum(p[j], j); 2 | p[j] = 2 / d", "contradicts"),
+        ("p; 0 | p = 0", "contradicts"),
+        ("s; 0 | s = 0", "contradicts"),
+        ("2 * m; 1 | m = 1 / 2", "contradicts"),
+        ("trace(S); 0 | S = 0", "contradicts"),
+        ("phi; 2 | phi = 2", "contradicts phi < 1"),
         ("J; 0 | J = 0", "Only a variable"),
         ("w; w | w = a", "not how w was declared"),
         ("E(T); T", 'kind="random"'),
@@ -313,6 +344,12 @@ def test_a_missing_definition_is_named():
         derive(Algebra(), "J; a * a")
 
 
+def test_a_plain_slip_is_not_blamed_on_a_missing_definition():
+    with pytest.raises(FalseStep) as error:
+        derive(Algebra(), "diff(a * z, z); 1")
+    assert "definition" not in str(error.value)
+
+
 @pytest.mark.parametrize(
     ("chain", "name", "shape"),
     [
@@ -322,6 +359,11 @@ def test_a_missing_definition_is_named():
         ("(w - mu).T @ v; dot(w, v) - dot(mu, v)", "mu", ("d",)),
         ("diff(c * z, z, 2); 0", "c", ()),
         ("diff(z**2 + b, z); 2 * z", "b", ()),
+        ("Var(Y + eps); Var(Y)", "eps", ()),
+        ("Cov(Y + h, Z); Cov(Y, Z)", "z", ()),
+        ("E((Y + b)**2) - E(Y + b)**2; Var(Y)", "b", ()),
+        ("E(c * (Z - E(Z))); 0", "c", ()),
+        ("E(W * Y); W * E(Y)", "W", ()),
         ("grad(J + Sum(log(c[i]), i), w); grad(J, w)", "c", ()),
     ],
 )
@@ -407,3 +449,50 @@ def test_the_newer_forms_give_no_mark_to_a_trap(chain, algebra, outputs):
     with pytest.raises(CheckFailed):
         derive(algebra, chain, sampled=True)
     assert not outputs
+
+
+@pytest.mark.parametrize(
+    ("definitions", "chain"),
+    [
+        (["F(a) = c * a", "G(c) = F(c)"], "G(3); F(3)"),
+        (["mu = E(Y)", "F(Y) = Y - mu"], "E(F(Z)); 0"),
+        (["F(z) = h + z", "G(z) = F(z)"], "G(2); 6"),
+        (["F(z) = h + z"], "F'(z); 1"),
+    ],
+)
+def test_an_argument_within_another_definition_is_refused(definitions, chain, algebra):
+    algebra.define(*definitions)
+    with pytest.raises(Refused, match=r"make it an argument of .* another name"):
+        derive(algebra, chain)
+
+
+def test_an_argument_with_one_meaning_is_accepted(algebra):
+    algebra.define("F(z) = h + z", "G(c) = h + c", "H(z) = z**2", "K(z) = H(z) + z")
+    derive(algebra, "diff(F(z), z); 2 * z + 1")
+    derive(algebra, "G(2); z**2 + 2")
+    derive(algebra, "K(2); 6")
+
+
+def test_a_function_has_no_slope_at_its_kink(algebra):
+    algebra.define("relu(z) = max(z, 0)")
+    derive(algebra, "relu'(2) + relu'(-2); 1")
+    for chain in ("relu'(0); 1 / 2", "relu'(a); 0 | a = 0"):
+        with pytest.raises(Refused, match="kink"):
+            derive(algebra, chain)
+
+
+def test_the_advice_on_a_mean_works(outputs):
+    algebra = Algebra(i="N")
+    algebra.declare("X", kind="random")
+    with pytest.raises(Refused) as error:
+        derive(algebra, "E(Sum(X[i], i) / N); mu | E(X[i]) = mu")
+    one, shared = re.findall('given="(.*?)"', str(error.value))
+    derive(algebra, f"E(2 * X); 2 * mu | {one}")
+    exec("algebra." + re.search(r"declare\(.*?\)", str(error.value))[0])
+    derive(algebra, f"E(Sum(X[i], i) / N); mu | {shared}")
+
+
+def test_a_definition_may_not_contradict_a_kind(algebra):
+    algebra.define("r = -exp(z)")
+    with pytest.raises(Refused, match='kind="positive" of r'):
+        derive(algebra, "r; < 0")

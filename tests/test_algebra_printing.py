@@ -84,6 +84,7 @@ def test_random_formulas_read_back_as_they_were_written():
     [
         ("diff(x**3, x, x)", r"\frac{\partial^{2}}{\partial x^{2}} x^{3}"),
         ("diff(f, x, y)", r"\frac{\partial^{2} f}{\partial y \, \partial x}"),
+        ("diff(h * w, w)", r"\frac{\partial}{\partial w} (h \, w)"),
         ("log(8, 2)", r"\log_{2} 8"),
         ("3 * (1 / 2)", r"3 \cdot \frac{1}{2}"),
         ("sigma * (a + b)", r"\sigma \cdot (a + b)"),

@@ -82,6 +82,19 @@ def derivative(value: Expr, by: Expr, symmetric: bool, fresh: Callable[[str], t.
     return d(value)
 
 
+def slope_at(slope: Expr, values: dict[Expr, Expr]) -> Expr:
+    """Puts values into a derivative. Unchecked, sympy would take 0 / |0| for 0."""
+    for divisor in (part.base for part in slope.atoms(sp.Pow) if part.exp < 0):
+        inner = divisor.xreplace(values)
+        while isinstance(inner, t.Abs | t.Total):
+            inner = inner.args[0]
+        if inner == 0:
+            raise Refused(
+                "There is no derivative at this value: it is a kink or a pole. Take each side in turn."
+            )
+    return slope.xreplace(values)
+
+
 def limit(value: Expr, variable: Expr, scope: Scope) -> Expr:
     """The finite limit as `variable` grows. A finite sum is taken term by term."""
     if variable.name not in t.names(value):

@@ -9,17 +9,25 @@ from itertools import pairwise
 
 from . import tensors
 from . import terms as t
+from .conflicts import conflict, facts_of_kinds
 from .equations import Equivalence
-from .meaning import Meaning
+from .meaning import Meaning, insist_on_declared
 from .names import Notes
 from .notation import pieces, symbol
 from .outcomes import Holds, Refused, Undecided
 from .parsing import Line, assumptions, free_letters
+from .proving import Prover
 from .scope import CHANCE, Scope, defined
 from .tensors import Tensor, for_any_outcome, fresh
 from .terms import Fact
 from .verdict import WORK, Step
 from .work import within
+
+MOMENTS = (
+    'To name the mean of one variable, write given="mu = E(X)". For a mean that a family shares, or a mean '
+    'of 0, use declare("Z", kind="random") and given="X[i] = mu + Z[i] - E(Z[i])". A value of Var or Cov '
+    "cannot be stated, nor can independence: keep that term in the result."
+)
 
 
 def check(lines: list[Line], given: list[list[Line]], scope: Scope, may_sample: bool) -> tuple[Holds, Notes]:
@@ -29,19 +37,35 @@ def check(lines: list[Line], given: list[list[Line]], scope: Scope, may_sample: 
     steps = within(WORK * len(lines), lambda: list(steps_of(lines, bounds, meaning)))
     if steps is None:
         raise Undecided("Undecided: these formulas are too large to write out. Derive their parts in turn.")
+    insist_on_consistent_values(steps[0], meaning)
     holds = min((step.verdict(may_sample) for step in steps), key=lambda holds: holds.strength)
     for step in (step for step in steps if isinstance(step, Equivalence)):
+        unknowns = unknowns_of(lines[-1], meaning)
+        step.insist_on_no_lost_solution(unknowns)
+        step.insist_on_possible_solution(unknowns, list(facts_of_kinds(unknowns, meaning)))
         meaning.notes.bounds += [assumptions(text)[0] for text in step.provisos()]
     return holds, meaning.notes
+
+
+def insist_on_consistent_values(step: Step, meaning: Meaning) -> None:
+    facts = list(facts_of_kinds({definition.name for definition in meaning.scope.definitions}, meaning))
+    if broken := conflict(facts + step.given if meaning.given else facts, step):
+        raise Refused(f"A value or a definition contradicts {broken}. Change one of them.")
+
+
+def unknowns_of(last: Line, meaning: Meaning) -> set[str]:
+    """What a chain of equations solves for: the names on the left of its last line, or else on the right."""
+    scratch = replace(meaning, notes=Notes())
+    left, right = (t.names(scratch.of(side).any_entry()) for side in (last.left, last.formula) if side)
+    return left or right or set(meaning.notes.labels)
 
 
 def with_values(scope: Scope, equations: list[list[Line]]) -> Meaning:
     """A value is a definition for one chain, which is put in after each derivative is taken."""
     values, taken = [], [*scope.ranges, *(definition.name for definition in scope.definitions)]
     for left, right in equations:
-        if isinstance(left.formula, ast.Call):
-            mend = 'Write mu = E(X). For a mean of 0, use define("eps = Z - E(Z)") with a random Z'
-            raise Refused(f"`{ast.unparse(left.formula)}` is not a name, so it takes no value. {mend}.")
+        if isinstance(left.formula, ast.Call | ast.Constant):
+            raise Refused(f"`{ast.unparse(left.formula)}` is not a name, so it takes no value. {MOMENTS}")
         values.append(value := defined(left.formula, right.formula))
         if value.name in taken or (value.name in scope.sizes and not value.parameters):
             raise Refused(f"Only a variable can be given a value, and once. {value.name} cannot.")
@@ -65,6 +89,11 @@ def steps_of(lines: list[Line], given: list[list[Line]], meaning: Meaning) -> It
     facts = [fact for chain in given for fact in facts_of(chain, meaning, fixed)]
     facts += declared_facts(scope, notes, {*notes.labels, *t.names(*gaps)})
     insist_on_distinct_symbols(meaning)
+    for gap in gaps:
+        if CHANCE in (names := t.names(gap)) and (loose := names - scope.declarations.keys()):
+            insist_on_declared(
+                loose - t.names(Prover(scope, notes.least, []).normal.of(gap))
+            )  # they drop out
     for n, line in enumerate(lines[1:], 1):
         kind, sign = (Equivalence, "⇔") if line.left else (Step, line.relation)
         text, known, needs = f"{texts[n - 1]} {sign} {texts[n]}", ends[n - 1], domain[ends[n - 1] : ends[n]]
@@ -105,15 +134,11 @@ def declared_facts(scope: Scope, notes: Notes, names: set[str]) -> list[Fact]:
     chains = {id(chain): chain for declared in scope.declarations.values() for chain in declared.given}
     waiting = [(chain, fact) for chain in chains.values() for fact in facts_of(chain, Meaning(scope), set())]
     found: list[Fact] = []
-    while linked := [
-        (c, fact) for c, fact in waiting if t.names(fact.value) & names or not t.names(fact.value)
-    ]:
+    while linked := [(c, f) for c, f in waiting if t.names(f.value) & names or not t.names(f.value)]:
         names = names | t.names(*(fact.value for _, fact in linked))
         notes.bounds += [chain for chain, _ in linked]
-        found, waiting = (
-            found + [fact for _, fact in linked],
-            [pair for pair in waiting if pair not in linked],
-        )
+        found += [fact for _, fact in linked]
+        waiting = [pair for pair in waiting if pair not in linked]
     notes.declared = names - {CHANCE}
     return found
 
@@ -125,10 +150,11 @@ def facts_of(chain: list[Line], meaning: Meaning, fixed: set[str]) -> Iterator[F
     meaning = replace(meaning, bound={i: fresh(ranges[i]) for i in sorted(letters - fixed)})
     for first, second in pairwise(chain):
         gap = tensors.entrywise(operator.sub, meaning.of(first.formula), meaning.of(second.formula))
+        text = f"{ast.unparse(first.formula)} {second.relation} {ast.unparse(second.formula)}"
         if len(gap.sizes) == 2:
             raise Refused('Compare entries of a matrix, or declare it with kind="positive definite".')
         if second.relation == "!=" and gap.sizes:
-            yield Fact(for_any_outcome(tensors.sqnorm(gap)), ">")
+            yield Fact(for_any_outcome(tensors.sqnorm(gap)), ">", text)
         else:
             sign = -1 if "<" in second.relation else 1
-            yield Fact(sign * for_any_outcome(gap), second.relation.replace("<", ">"))
+            yield Fact(sign * for_any_outcome(gap), second.relation.replace("<", ">"), text)

@@ -2,18 +2,31 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from sympy import Add
+
 from . import terms as t
+from .conflicts import conflict
 from .evaluation import Place
-from .outcomes import FalseStep, Holds, Strength, Undefined
+from .outcomes import FalseStep, Holds, Refused, Strength, Undefined
 from .proving import Prover
 from .sampling import Point
 from .tensors import fresh
 from .terms import Expr, Fact
 from .verdict import WORK, Step
 from .work import within
+
+
+def put_in(fact: Fact, unknown: Expr, value: Expr) -> Fact:
+    """The fact, where each entry of the unknown has its value."""
+    entries = (e for e in fact.value.atoms(t.Entry) if len(e.args) == len(unknown.args))
+    solved = (e for e in entries if t.put(unknown, unknown.indices, e.indices) == e)
+    return replace(
+        fact, value=fact.value.xreplace({e: t.put(value, unknown.indices, e.indices) for e in solved})
+    )
 
 
 class Equivalence(Step):
@@ -27,13 +40,29 @@ class Equivalence(Step):
 
     def provisos(self) -> list[str]:
         """Where the two are defined, unless that is everywhere. Elsewhere a solution may be lost or won."""
+        facts = self.domain + self.needs
+        return [fact.text for fact in facts if not within(WORK / 10, partial(self.follows, fact, []))]
 
-        def is_sure(fact: Fact) -> bool:
-            if fact.relation == "!=":
-                return self.roots(fact.value, self.prover, self.given) == set()
-            return self.follows(fact, [])
+    def follows(self, fact: Fact, known: list[Fact]) -> bool:
+        if fact.relation != "!=":
+            return super().follows(fact, known)
+        return self.roots(fact.value, self.prover_with(known), self.given + known) == set()
 
-        return [f.text for f in self.domain + self.needs if not within(WORK / 10, partial(is_sure, f))]
+    def insist_on_no_lost_solution(self, unknowns: set[str]) -> None:
+        for fact in (fact for fact in self.needs if t.names(fact.value) & unknowns):
+            if not within(WORK, partial(self.follows, fact, self.domain)):
+                mend = f'Treat the other case apart, and state given="{fact.text}"'
+                raise Refused(
+                    f"In `{self.text}`, the new condition {fact.text} could lose a solution. {mend}."
+                )
+
+    def insist_on_possible_solution(self, unknowns: set[str], kinds: list[Fact]) -> None:
+        for term in Add.make_args(self.right):
+            factor, unknown = term.as_coeff_Mul()
+            if isinstance(unknown, t.Entry) and unknown.name in unknowns - t.names(rest := term - self.right):
+                facts = [put_in(fact, unknown, rest / factor) for fact in self.facts + kinds]
+                if broken := conflict(facts, self):
+                    raise Refused(f"In `{self.text}`, the value of {unknown.name} is ruled out by {broken}.")
 
     def proof(self) -> Holds | None:
         prover = Prover(self.scope, self.least, [f for f in self.facts if f.relation != "!="])

@@ -42,6 +42,12 @@ OVER_AN_INDEX = {
 }
 
 
+def insist_on_declared(could_be_random: set[str]) -> None:
+    if names := " ".join(sorted(could_be_random)):
+        mend = f'declare("{names}", kind="random"), or declare("{names}") for a constant'
+        raise Refused(f"{names} could be random. Say which: {mend}.")
+
+
 class Meaning(Names):
     def of(self, node: ast.expr) -> Tensor:
         try:
@@ -113,9 +119,12 @@ class Meaning(Names):
         return value.is_Integer or value.is_Symbol
 
     def require(self, value: Tensor, relation: str, text: str) -> Tensor:
-        text = re.sub(r"\w+", lambda word: self.arguments.get(word[0], (None, word[0]))[1], text)
-        self.notes.domain.append(Fact(tensors.for_any_outcome(value), relation, f"{text} {relation} 0"))
+        text = f"{self.spelt_out(text)} {relation} 0"
+        self.notes.domain.append(Fact(tensors.for_any_outcome(value), relation, text))
         return value
+
+    def spelt_out(self, text: str) -> str:
+        return re.sub(r"\w+", lambda word: self.arguments.get(word[0], (None, word[0]))[1], text)
 
     def within(self, node: ast.expr, relation: str) -> Tensor:
         return self.require(self.of(node), relation, ast.unparse(node))
@@ -206,8 +215,8 @@ class Meaning(Names):
     def random(self, node: ast.expr) -> Tensor:
         value = self.of(node)
         names = self.undeclared(value)
-        if names and not any("random" in self.scope.kinds(name) for name in t.names(value.any_entry())):
-            raise Refused(f'Nothing here is random. Use declare("{min(names)}", kind="random").')
+        has_random = any("random" in self.scope.kinds(name) for name in t.names(value.any_entry()))
+        insist_on_declared({name for name in names if name[0].isupper() or not has_random})
         self.notes.constants |= names
         return value
 
@@ -215,7 +224,8 @@ class Meaning(Names):
         letters = function.arguments
         if function in self.inside or len(arguments) != len(letters) or (primes and len(letters) > 1):
             raise Refused(f"{function.name} takes ({', '.join(letters)}), and may not call itself.")
-        values = {z: (self.of(x), f"({ast.unparse(x)})") for z, x in zip(letters, arguments, strict=True)}
+        passed = [(self.of(x), f"({self.spelt_out(ast.unparse(x))})") for x in arguments]
+        values = dict(zip(letters, passed, strict=True))
         inner = replace(self, bound={}, inside=(*self.inside, function), arguments=self.arguments | values)
         result = inner.of(function.formula)
         if not primes:
@@ -224,7 +234,7 @@ class Meaning(Names):
         inner = replace(inner, notes=Notes(), arguments=self.arguments | {letters[0]: (number(z), "")})
         slope = reduce(tensors.derivative, [number(z)] * primes, inner.of(function.formula))
         self.notes.constants |= self.undeclared(result) - self.undeclared(value)
-        return slope.map(lambda x: x.xreplace({z: value.number()}))
+        return slope.map(lambda x: calculus.slope_at(x, {z: value.number()}))
 
     def over(self, function: str, term: ast.expr, letter: str) -> Tensor:
         index = fresh(self.scope.ranges[letter])
@@ -283,11 +293,15 @@ class Meaning(Names):
                 raise Refused("A Jacobian is of a vector, by a vector. Use grad or diff.")
             result = tensors.derivative(result, variable, "symmetric" in self.scope.kinds(sample.name))
 
-        def filled(value: Expr) -> Expr:
+        def values_in(value: Expr) -> dict[Expr, Expr]:
             entries = (part for part in value.atoms(t.Entry) if part.name in released)
-            return value.xreplace({e: self.named(e.name, list(e.indices)).number() for e in entries})
+            return {e: self.named(e.name, list(e.indices)).number() for e in entries}
 
-        self.notes.domain[start:] = [replace(f, value=filled(f.value)) for f in self.notes.domain[start:]]
+        def filled(slope: Expr) -> Expr:
+            return calculus.slope_at(slope, values_in(slope))
+
+        domain = self.notes.domain
+        domain[start:] = [replace(f, value=f.value.xreplace(values_in(f.value))) for f in domain[start:]]
         filled(result.any_entry())  # notes the domains of the definitions now, not when an entry is asked for
         return result.map(filled)
 

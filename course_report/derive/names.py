@@ -49,20 +49,19 @@ class Names(ABC):
 
     def named(self, name: str, indices: list[Expr]) -> Tensor:
         if name in self.arguments:
-            return self.part_of(self.arguments[name][0], indices)
+            return self.part_of(self.argument(name), indices)
         declared = self.scope.declared(name)
         uses = self.notes.labels.setdefault(name, set())
         if definitions := self.definitions_for(name, len(indices)):
             if definitions[-1].arguments:
                 raise Refused(f"{name} is a function. Write {name}({', '.join(definitions[-1].arguments)}).")
             uses.add(tuple(indices))
-            value = (replace(self, arguments={}) if name in self.given else self).expanded(
-                definitions, indices
-            )
+            reader = replace(self, arguments={}) if name in self.given else self
+            value = reader.expanded(definitions, indices)
             if name not in self.held:
                 return value
-            if OUTCOME in t.free(value.any_entry()) or (self.arguments and name not in self.given):
-                raise Refused(f"{name} is random or stands in a function, so it is not a variable.")
+            if OUTCOME in t.free(value.any_entry()):
+                raise Refused(f"{name} is random, so it is not a variable.")
             variable = tensors.from_entries(tuple(value.sizes), lambda *at: t.entry(name, *indices, *at))
             return variable if value.rows else variable.T
         if name == "delta" and len(indices) == 2 and name not in self.scope.declarations:
@@ -86,6 +85,18 @@ class Names(ABC):
             outcome = [OUTCOME] if "random" in declared.kinds else []
             whole = tensors.from_entries(declared.shape, lambda *at: t.entry(name, *outcome, *labels, *at))
         return self.part_of(whole, indices[len(labels) :])
+
+    def argument(self, name: str) -> Tensor:
+        """Within another definition it has two meanings, which agree only if it is passed as itself."""
+        (value, text), here = self.arguments[name], self.inside[-1]
+        if name not in here.arguments and text.strip("()") != name:
+            function = next(d.name for d in reversed(self.inside) if name in d.arguments)
+            raise Refused(
+                f"`{name}` is an argument of {function}, and also stands in the definition of {here.name}. "
+                f"If it should change there too, make it an argument of {here.name}. "
+                f"If not, give the argument of {function} another name."
+            )
+        return value
 
     def as_declared(self, name: str, indices: list[Expr], value: Tensor) -> Tensor:
         """A value has the shape of its name. 0 has any."""

@@ -82,6 +82,11 @@ class Notation:
         text = self.tex(node, PREFIX)
         return bracketed(text) if text[0] in "+-" else text
 
+    def operand(self, node: ast.expr) -> str:
+        """Of a derivative, which a reader could apply to the first factor alone."""
+        is_product = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.MatMult)
+        return bracketed(self.tex(node)) if is_product else self.factor(node)
+
     def leading(self, node: ast.expr) -> str:
         """Factors that another will follow. A Σ or an inner product among them needs brackets."""
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.MatMult):
@@ -178,7 +183,7 @@ class Notation:
             case "diff" | "jacobian":
                 return self.derivative(function, first, variables(arguments[1:]))
             case "grad" | "hessian":
-                return rf"\nabla{'^2' * (function == 'hessian')}_{{{last}}} {self.factor(first)}", PREFIX
+                return rf"\nabla{'^2' * (function == 'hessian')}_{{{last}}} {self.operand(first)}", PREFIX
             case "limit":
                 return rf"\lim_{{{last} \to \infty}} {self.factor(first)}", PREFIX
         return symbol(function) + listed, ATOM
@@ -192,7 +197,7 @@ class Notation:
         top, bottom = r"\partial" + (f"^{{{len(by)}}}" if len(by) > 1 else ""), r" \, ".join(below)
         if isinstance(operand, ast.Name | ast.Subscript):
             return rf"\frac{{{top} {self.tex(operand)}}}{{{bottom}}}", FRACTION
-        return rf"\frac{{{top}}}{{{bottom}}} {self.factor(operand)}", PREFIX
+        return rf"\frac{{{top}}}{{{bottom}}} {self.operand(operand)}", PREFIX
 
 
 def is_call(node: ast.expr, *functions: str) -> bool:

@@ -136,12 +136,14 @@ class Step:
     def follows(self, fact: Fact, known: list[Fact]) -> bool:
         if self.prover.evident(self.prover.normal.of(fact.value), fact.relation == ">"):
             return True
-        prover = Prover(self.scope, self.least, self.given + [f for f in known if f.relation != "!="])
-        return prover.is_positive(fact.value, fact.relation == ">")
+        return self.prover_with(known).is_positive(fact.value, fact.relation == ">")
+
+    def prover_with(self, known: list[Fact]) -> Prover:
+        return Prover(self.scope, self.least, self.given + [f for f in known if f.relation != "!="])
 
     @cached_property
     def prover(self) -> Prover:
-        return Prover(self.scope, self.least, self.given)
+        return self.prover_with([])
 
     def proof(self) -> Holds | None:
         if self.relation != "=":
@@ -224,8 +226,9 @@ class Step:
         parts += [f"{index.name.partition(':')[2].strip('.')} = {value}" for index, value in at.items()]
         parts += [f"{name}{list(at) or ''} = {decimal(x)}" for (name, at), x in sorted(point.shown.items())]
         message = f"False: {self.text}\nAt {', '.join(parts) or 'every point'}, {what}."
-        if loose := (t.names(self.left) ^ t.names(self.right)) - set(self.scope.declarations):
-            message += f"\nThis Algebra has no definition of {', '.join(sorted(loose))}. Has each cell run?"
+        name = self.text.partition(" = ")[0].partition("[")[0]
+        if name in t.names(self.left) - t.names(self.right) - self.scope.declarations.keys():
+            message += f"\nThis Algebra has no definition of {name}. Has each cell run?"
         return message
 
 
