@@ -292,8 +292,17 @@ def opinions(scope, left, relation, right, given=(), fixed=frozenset(), points=3
     return found
 
 
-def agreement(scope, lines, solution, given):
+def solved(last):
+    """The last of some equations, as name = value. It may be written as value = factor * name."""
+    if isinstance(last.left, ast.Name | ast.Subscript):
+        return last
+    assert isinstance(last.formula.op, ast.Mult), "end in name = value, or in value = factor * name"
+    return Line("=", ast.BinOp(last.left, ast.Div(), last.formula.left), left=last.formula.right)
+
+
+def agreement(scope, lines, last, given):
     """Whether the equations are all true or all false, at a known solution and at other points."""
+    solution = solved(last)
     at_root = [*given, [Line("=", solution.left), solution]]
     return [
         len({tuple(opinions(scope, line.left, "=", line.formula, where, points=2)) for line in lines}) == 1

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import sympy as sp
 from algebra_corpus import NOTEBOOKS, calls
-from algebra_oracle import Oracle, matrix
+from algebra_oracle import Oracle, matrix, solved
 
 from course_report.derive import parsing
 
@@ -105,7 +105,8 @@ def claims(call):
     lines, oracle = parsing.chain(*call.arguments), Symbolic(call.algebra.scope)
     if not lines[0].left:
         return [(oracle, a.formula, b.formula) for a, b in pairwise(lines) if b.relation == "="]
-    oracle.assign(lines[-1].left, lambda at: oracle.of(lines[-1].formula, at))
+    solution = solved(lines[-1])
+    oracle.assign(solution.left, lambda at: oracle.of(solution.formula, at))
     oracle.kinds = [(kinds, a) for kinds, a in oracle.kinds if all(x.is_Symbol for x in a.flat)]
     return [(oracle, line.left, line.formula) for line in lines[:-1]]
 

@@ -93,7 +93,7 @@ class Names(ABC):
             function = next(d.name for d in reversed(self.inside) if name in d.arguments)
             raise Refused(
                 f"`{name}` is an argument of {function}, and also stands in the definition of {here.name}. "
-                f"If it should change there too, make it an argument of {here.name}. "
+                f"If it should change there too, make it an argument of {here.name}, or write that out. "
                 f"If not, give the argument of {function} another name."
             )
         return value
@@ -143,9 +143,8 @@ class Names(ABC):
         found = [d for d in found if len(d.parameters) == count or d not in self.inside]
         if name == "pi" and not count:
             found = [d for d in found if not d.parameters]
-        nearest = min(
-            {len(d.parameters) for d in found}, key=lambda n: (n > count, abs(n - count)), default=0
-        )
+        counts = {len(d.parameters) for d in found}
+        nearest = min(counts, key=lambda n: (n > count, abs(n - count)), default=0)
         return [d for d in found if len(d.parameters) == nearest]
 
     def expanded(self, definitions: list[Definition], indices: list[Expr]) -> Tensor:
@@ -167,10 +166,8 @@ class Names(ABC):
             raise Refused(f"{name} is defined by itself. Give the new value a new name, such as {name}_new.")
         bound = {p: i for p, i in zip(definition.parameters, indices, strict=False) if isinstance(p, str)}
         for letter, index in bound.items():
-            if (
-                isinstance(index, t.Index)
-                and (size := self.scope.ranges.get(letter, index.size)) != index.size
-            ):
+            size = self.scope.ranges.get(letter)
+            if size and isinstance(index, t.Index) and index.size != size:
                 raise Refused(f"This subscript of {name} runs to {size}, not {index.size}.")
         value = replace(self, bound=bound, inside=(*self.inside, definition)).of(definition.formula)
         if name in self.given:

@@ -37,8 +37,7 @@ class Normal:
         if not value.args or isinstance(value, sp.Tuple):
             return value
         if isinstance(value, t.Total):
-            body, indices = t.opened(value)
-            return sp.Add(*(self.total(term, indices) for term in sp.Add.make_args(self.of(body))))
+            return self.summed(*t.opened(value))
         if isinstance(value, t.Binder):
             body, indices = t.opened(value)
             if isinstance(value, t.Product):
@@ -337,14 +336,12 @@ class Normal:
                 cells = sp.Add.make_args(self.of(t.cell(matrix, near, k)))
                 lead = max(ordered(cells), key=lambda term: len(t.spelling(self.involving(term, [k]))))
                 core = self.involving(lead, [k])
-                if not (self.positive(lead / core, True) or self.positive(-lead / core, True)):
+                if core.has(t.Delta) or not any(self.positive(sign * lead / core, True) for sign in (1, -1)):
                     continue
                 body, inner = t.opened(core, taken) if isinstance(core, t.Total) else (core, [])
                 for chosen in permutations(ordered(set(indices) - {k, near, far} - free(grid)), len(inner)):
                     spend(1)
-                    if [index.size for index in chosen] != [index.size for index in inner] or core.has(
-                        t.Delta
-                    ):
+                    if [index.size for index in chosen] != [index.size for index in inner]:
                         continue
                     found = self.of(put(body, inner, chosen))
                     if found * factor == self.involving(monomial, [k, *chosen]):

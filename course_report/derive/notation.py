@@ -15,6 +15,7 @@ SUM, PREFIX, PRODUCT, FRACTION, ATOM = range(5)
 CAPITALS = ("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega")
 GREEK = [*greek_letters_set - {"lamda", "omicron"}, *CAPITALS, "ell", "varepsilon", "varphi"]
 LETTERS = {name: f"\\{name}" for name in GREEK} | {"lam": r"\lambda", "Lam": r"\Lambda", "eps": r"\epsilon"}
+PLUS_MINUS = {ast.Add: "+", ast.UAdd: "+", ast.Sub: "-", ast.USub: "-"}
 ACCENTS, RAISED = ("hat", "bar", "tilde"), {"prime": "'", "star": "^*"}
 SIGNS = {sign: f"\\{sign}" for sign in "{}$%&#_"} | {"\\": r"\backslash", "<": r"\lt", ">": r"\gt"}
 SIGNS |= {"~": r"\sim", "^": r"\wedge", "`": r"\backprime"}
@@ -116,12 +117,9 @@ class Notation:
                 return rf"{self.base(matrix)}^\top", FRACTION
             case ast.UnaryOp(sign, operand):
                 binding = PREFIX if self.printed(operand)[1] == PREFIX else PRODUCT
-                return f"{'-' if isinstance(sign, ast.USub) else '+'}{self.factor(operand)}", binding
+                return f"{PLUS_MINUS[type(sign)]}{self.factor(operand)}", binding
             case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
-                return (
-                    f"{self.tex(left)} {'+' if isinstance(sign, ast.Add) else '-'} {self.factor(right)}",
-                    SUM,
-                )
+                return f"{self.tex(left)} {PLUS_MINUS[type(sign)]} {self.factor(right)}", SUM
             case ast.BinOp(left, ast.Mult() | ast.MatMult(), right):
                 binding = PREFIX if self.printed(right)[1] == PREFIX else PRODUCT
                 return product(self.leading(left), self.factor(right)), binding
@@ -143,10 +141,7 @@ class Notation:
                 if letter not in self.ranges:
                     raise Refused(f'{letter} is not an index. Declare it as Algebra({letter}="N").')
                 sign = r"\sum" if function == "Sum" else r"\prod"
-                return (
-                    f"{sign}_{{{last}=1}}^{{{symbol(self.ranges[letter])}}} {self.factor(first)}",
-                    PREFIX,
-                )
+                return f"{sign}_{{{last}=1}}^{{{symbol(self.ranges[letter])}}} {self.factor(first)}", PREFIX
             case "max" | "min" if letter in self.ranges and len(arguments) == 2:
                 return rf"\{function}_{{{last}}} {self.factor(first)}", PREFIX
             case "max" | "min" | "tanh":
