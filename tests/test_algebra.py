@@ -85,6 +85,8 @@ def derive(algebra, chain, **options):
         "z**2 = z; z = z / z; z = 1 | z != 0",
         "1 / z = a; 1 / z - a = 0; z = 1 / a",
         "Sum(p[j], j); 1 | p[j] = 1 / d",
+        "a * z = b; b / a = z",
+        "d * p[j] = 2; p[j] = 2 / d",
         "lam * Sum(p[j], j); Sum(w[j], j) | p[j] = w[j] / lam",
     ],
 )
@@ -492,7 +494,23 @@ def test_the_advice_on_a_mean_works(outputs):
     derive(algebra, f"E(Sum(X[i], i) / N); mu | {shared}")
 
 
-def test_a_definition_may_not_contradict_a_kind(algebra):
-    algebra.define("r = -exp(z)")
-    with pytest.raises(Refused, match='kind="positive" of r'):
-        derive(algebra, "r; < 0")
+@pytest.mark.parametrize(
+    ("kind", "shape", "good", "bad"),
+    [
+        ("positive", (), "exp(z)", "-exp(z)"),
+        ("binary", (), "1", "2"),
+        ("unit", ("d",), "-U", "2 * U"),
+        ("orthonormal", ("d", "d"), "-I", "2 * I"),
+        ("positive definite", ("d", "d"), "S + I", "-S"),
+        ("identity", ("d", "d"), "I @ I", "2 * I"),
+    ],
+)
+def test_a_definition_may_not_contradict_a_kind(kind, shape, good, bad, algebra):
+    algebra.declare("I", "d", kind="identity")
+    algebra.declare("U", "d", kind="unit")
+    algebra.declare("M", *shape, kind=kind)
+    algebra.define(f"M = {good}")
+    derive(algebra, "M + M; 2 * M")
+    algebra.define(f"M = {bad}")
+    with pytest.raises(Refused, match=f'kind="{kind}" of M'):
+        derive(algebra, "M + M; 2 * M")

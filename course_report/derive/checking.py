@@ -54,10 +54,12 @@ def insist_on_consistent_values(step: Step, meaning: Meaning) -> None:
 
 
 def unknowns_of(last: Line, meaning: Meaning) -> set[str]:
-    """What a chain of equations solves for: the names on the left of its last line, or else on the right."""
+    """What equations solve for: a name alone on a side of the last line, or else those on the left."""
+    sides = [side for side in (last.left, last.formula) if side]
+    sides.sort(key=lambda side: not isinstance(side, ast.Name | ast.Subscript))
     scratch = replace(meaning, notes=Notes())
-    left, right = (t.names(scratch.of(side).any_entry()) for side in (last.left, last.formula) if side)
-    return left or right or set(meaning.notes.labels)
+    first, second = (t.names(scratch.of(side).any_entry()) for side in sides)
+    return first or second or set(meaning.notes.labels)
 
 
 def with_values(scope: Scope, equations: list[list[Line]]) -> Meaning:

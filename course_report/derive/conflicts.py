@@ -31,15 +31,17 @@ def facts_of_kinds(names: set[str], meaning: Meaning) -> Iterator[Fact]:
     """What the kinds of these names say of each part that the chain uses, and of its whole."""
     scratch = replace(meaning, notes=Notes())
     for name in sorted(filter(meaning.scope.kinds, names)):
-        for use in sorted(meaning.notes.labels.get(name, ()), key=str):
-            for indices in (list(use), list(use[: len(use) - scratch.picking(name, list(use))])):
-                with suppress(Refused):  # one that is defined in part has no whole
+        declared = meaning.scope.declared(name)
+        for use in map(list, sorted(meaning.notes.labels.get(name, ()), key=str)):
+            with suppress(Refused):  # one that is defined in part has no whole
+                for indices in (use, use[: len(use) - scratch.picking(name, use)]):
                     value = scratch.named(name, indices)
-                    for kind in sorted(meaning.scope.kinds(name)):
-                        yield from facts_of_kind(kind, value, f'kind="{kind}" of {name}')
+                    is_whole = bool(value.rows) and tuple(value.sizes) == declared.shape
+                    for kind in sorted(declared.kinds):
+                        yield from facts_of_kind(kind, value, is_whole, f'kind="{kind}" of {name}')
 
 
-def facts_of_kind(kind: str, value: tensors.Tensor, text: str) -> list[Fact]:
+def facts_of_kind(kind: str, value: tensors.Tensor, is_whole: bool, text: str) -> list[Fact]:
     x, k = value.any_entry(), tensors.fresh(value.rows)
 
     def zero(gap: Expr) -> list[Fact]:
@@ -54,10 +56,10 @@ def facts_of_kind(kind: str, value: tensors.Tensor, text: str) -> list[Fact]:
             return [Fact(x, ">=", text)]
         case "sign" | "binary":
             return zero(x**2 - (1 if kind == "sign" else x))
-        case "sums to one" if value.sizes:
+        case "sums to one" if is_whole:
             return zero(t.Total(value.at(k, None), k) - 1)
-        case "unit" | "orthonormal" if value.sizes:
+        case "unit" | "orthonormal" if is_whole:
             return zero(t.Total(value.at(k, tensors.fresh(value.columns)) ** 2, k) - 1)
-        case "positive definite" | "identity" if value.columns:
+        case "positive definite" | "identity" if is_whole:
             return zero(value.at(k, k) - 1) if kind == "identity" else [Fact(value.at(k, k), ">", text)]
     return []

@@ -20,15 +20,6 @@ from .verdict import WORK, Step
 from .work import within
 
 
-def put_in(fact: Fact, unknown: Expr, value: Expr) -> Fact:
-    """The fact, where each entry of the unknown has its value."""
-    entries = (e for e in fact.value.atoms(t.Entry) if len(e.args) == len(unknown.args))
-    solved = (e for e in entries if t.put(unknown, unknown.indices, e.indices) == e)
-    return replace(
-        fact, value=fact.value.xreplace({e: t.put(value, unknown.indices, e.indices) for e in solved})
-    )
-
-
 class Equivalence(Step):
     """`left` and `right` are the same entry of two equations, each with all its terms on one side."""
 
@@ -60,9 +51,18 @@ class Equivalence(Step):
         for term in Add.make_args(self.right):
             factor, unknown = term.as_coeff_Mul()
             if isinstance(unknown, t.Entry) and unknown.name in unknowns - t.names(rest := term - self.right):
-                facts = [put_in(fact, unknown, rest / factor) for fact in self.facts + kinds]
+                facts = [self.put_in(fact, unknown, rest / factor) for fact in self.facts + kinds]
                 if broken := conflict(facts, self):
                     raise Refused(f"In `{self.text}`, the value of {unknown.name} is ruled out by {broken}.")
+
+    def put_in(self, fact: Fact, unknown: Expr, value: Expr) -> Fact:
+        """An equation of vectors gives every entry a value. One for p[j] gives only that entry one."""
+        values = {}
+        for other in fact.value.atoms(t.Entry):
+            place = {i: k for i, k in zip(unknown.indices, other.indices, strict=False) if i in self.entry}
+            if t.put(unknown, place, place.values()) == other:
+                values[other] = t.put(value, place, place.values())
+        return replace(fact, value=fact.value.xreplace(values))
 
     def proof(self) -> Holds | None:
         prover = Prover(self.scope, self.least, [f for f in self.facts if f.relation != "!="])
