@@ -111,6 +111,7 @@ def test_true_steps_are_proved_for_all_sizes(chain, algebra, outputs):
         "max(z, -1000); z",
         "z**2; > 0",
         "z**2; >= z - 0.249999",
+        "exp(z) - 3 * z; >= -0.2958",  # only the walk downhill finds this dip
         "1 / (1 + 1e12 * (z - 1234.5) ** 2); <= 1 / 2",
         "z + 1e-40; z",
         "s; 1",
