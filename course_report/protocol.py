@@ -43,6 +43,7 @@ HELPERS_PLUMBING = (  # folders, files or wildcards, from `helpers`
     "*/check_pixels.py",
     "models/columns.py",
     "models/compiled.py",
+    "models/convex_hull.py",
     "models/points.py",
     "models/whitening.py",
 )

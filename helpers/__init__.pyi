@@ -11,6 +11,7 @@ from .features.fourier import FourierFeatures
 from .features.histograms import GradientHistograms
 from .features.pca import PCA
 from .models.baseline import MostFrequent
+from .models.descent import gradient_descent
 from .models.gda import GDA
 from .models.logistic import LogisticRegression, logistic_loss
 from .models.margin import best_margin, separability
@@ -45,6 +46,7 @@ __all__ = [
     "SoftmaxRegression",
     "best_margin",
     "digit_stages",
+    "gradient_descent",
     "load_digit",
     "load_mnist",
     "load_model",

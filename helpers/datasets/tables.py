@@ -1,6 +1,7 @@
 """A table of numbers from text, however a spreadsheet or a script saved it."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -70,7 +71,8 @@ def find_data(path: Path) -> tuple[str, Line, Iterator[Line]]:
 def parse_rows(path: Path, rows: list[Line], separator: str | None, width: int, skipped: list[int]) -> Any:
     unread: Any = dict.fromkeys(skipped, len)  # unlike usecols, a converter leaves ragged rows an error
     for dtype in (np.int32, np.float32):  # whole numbers parse several times faster
-        with suppress(ValueError):
+        # Before 2.3, numpy cuts a fraction down to a whole number, and only warns.
+        with suppress(ValueError), warnings.catch_warnings(action="error", category=DeprecationWarning):
             values = np.loadtxt(
                 [row[1] for row in rows], dtype, None, separator, unread, quotechar='"', ndmin=2
             )
