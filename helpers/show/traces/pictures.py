@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from matplotlib.colors import to_rgba
 
 from course_report.show.figures import PAGE_WIDTH, axes, figure
 
@@ -89,7 +90,7 @@ def plot_overlap(ax: Any, trace: Trace) -> None:
     for label, colour in ((1, "C0"), (-1, "C1")):
         mixture = class_mixture(trace, proof, label)
         corners = np.array([point for _, point in mixture], dtype=float)
-        ax.fill(*corners.T, facecolor=(colour, 0.12), edgecolor=colour, linewidth=1.4)
+        ax.fill(*corners.T, facecolor=to_rgba(colour, 0.12), edgecolor=colour, linewidth=1.4)
     ax.plot(*average(mixture).astype(float), "x", color="black", markersize=8, zorder=4)
 
 
