@@ -5,10 +5,11 @@ import json
 import logging
 import signal
 import zipfile
-from contextlib import chdir, redirect_stderr, redirect_stdout
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 
 import nbformat
+from support import require
 
 from course_report.build.cli import main
 
@@ -26,6 +27,12 @@ def output_file(name):
 def write(path, text):
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_text(text, "utf-8")
+
+
+def link(path, target):
+    with suppress(OSError):  # Windows allows it only in developer mode
+        Path(path).symlink_to(Path(target), target_is_directory=Path(path).parent.joinpath(target).is_dir())
+    require(Path(path).is_symlink(), "symbolic links")
 
 
 def with_metadata(path, **cells):

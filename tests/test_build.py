@@ -97,6 +97,13 @@ def test_wrong_parameters_are_refused_before_anything_runs(project):
 
 
 @slow
+def test_letters_that_a_windows_pipe_lacks_do_not_stop_the_command(project):
+    write_notebook(Path("notebooks/one/q1.ipynb"), parameters="penalty = 1  # λ")
+    listed = course_report("list", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert listed.stdout.endswith("penalty = 1  # \\u03bb\n")
+
+
+@slow
 def test_a_part_never_replaces_the_report_and_a_full_build_clears_only_its_own_files(project):
     extra = write_notebook(Path("notebooks/new #panic()/q1.ipynb"), "print('EXTRA')", prose="No heading")
     build()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from building import build, output_file, record, results, unzipped, with_metadata, write
+from building import build, link, output_file, record, results, unzipped, with_metadata, write
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -54,9 +54,9 @@ def test_the_zip_holds_what_a_rerun_needs_and_nothing_private(project):
     write(
         "notebooks/report.toml", "[assignments.one]\ninclude = ['extra']\n[assignments.b]\ntitle = 'PRIVATE'"
     )
-    Path("notebooks/one/link.csv").symlink_to("../../outside.csv")
+    link("notebooks/one/link.csv", "../../outside.csv")
     names = "['table.csv', 'link.csv', '../../outside.csv', '.env', 'kaggle.json', "
-    Path("notebooks/one/far").symlink_to("../../data")
+    link("notebooks/one/far", "../../data")
     write("notes.txt", "PRIVATE")
     names += "'far/../notes.txt', other_file, data_path + '/a.txt']"
     write_notebook(

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from building import build, output_file, record, rerun, results, snapshot, unzipped, write
+from building import build, link, output_file, record, rerun, results, snapshot, unzipped, write
 from support import pdf_text, write_notebook
 
 from course_report.build import reuse
@@ -58,7 +58,7 @@ def write_readers(expressions, prose="# First", made="1"):
 def set_up_reads():
     for pattern in READS.values():
         change(pattern, 0)
-    Path("notebooks/one/linked").symlink_to("../../elsewhere")
+    link("notebooks/one/linked", "../../elsewhere")
     write("notebooks/img/s.svg", SVG.format(0))
     write_readers(READS)
 

@@ -1,6 +1,7 @@
 """The course-report command."""
 
 import argparse
+import io
 import logging
 import signal
 import sys
@@ -91,6 +92,8 @@ def main(words: list[str] | None = None) -> int:
     arguments = parser().parse_args(words)
     # Importing nbformat would spend over a second on this optional grammar, which notebooks never use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe's encoding lacks most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="warning: %(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
