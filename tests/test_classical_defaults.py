@@ -152,3 +152,11 @@ def test_ridge_finds_the_difference_of_two_meter_readings():
     used, a = random.normal(size=600), random.uniform(0, 1e7, 600)
     X, y = np.column_stack([a, a + used]), used + random.normal(0, 0.1, 600)
     assert h.RidgeMAP().fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.98
+
+
+@pytest.mark.parametrize("period", [2, 5, 10])
+def test_ridge_fits_rows_that_repeat_in_a_cycle(period):
+    random = np.random.default_rng(2)
+    X = np.eye(period)[np.arange(200) % period]
+    y = X @ np.arange(period) + random.normal(0, 0.1, 200)
+    assert h.RidgeMAP().fit(X, y).score(X, y) > 0.95

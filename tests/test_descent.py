@@ -151,3 +151,8 @@ def test_two_steps_give_the_handouts_hint(course_data):
     posts = load_newsgroups(course_data / "newsgroups-two-class")
     model = LogisticRegression(0.001, 2, fit_intercept=False).fit(posts.X_train, posts.y_train == 1)
     assert np.sum(model.predict(posts.X_train) != (posts.y_train == 1)) == 542
+
+
+def test_a_wrong_gradient_does_not_pass_for_convergence():
+    assert descent.lbfgs(lambda w: (w @ w, 2 * w), np.ones(3), 100, 1e-3).converged
+    assert not descent.lbfgs(lambda w: (w @ w, -2 * w), np.ones(3), 100, 1e-3).converged

@@ -1,4 +1,5 @@
 from fractions import Fraction
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -163,3 +164,17 @@ def test_one_vs_all_does_not_know_when_none_or_several_claim(labels, dont_know):
     assert model.predict(rows).tolist() == [labels[0], dont_know, dont_know, labels[2]]
     assert model.score(rows, [labels[0]] * 4, sample_weight=[5, 1, 1, 1]) == 5 / 8
     assert ((model.decision_function(rows) > 0) == model.claims(rows)).all()
+
+
+@given(st.lists(st.tuples(st.integers(-3, 3), st.integers(-3, 3)), min_size=4, max_size=4))
+def test_a_rate_written_as_a_float_only_rescales_the_trace(points):
+    def slower(w, x, y, tie):
+        activation = w @ x
+        if mistake := y * activation <= 0:
+            w += 0.1 * y * x
+        return activation, np.sign(activation), mistake
+
+    plain = trace_perceptron(points, [1, -1, 1, -1], max_passes=20)
+    with mock.patch("helpers.models.perceptron.visit", slower):
+        scaled = trace_perceptron(points, [1, -1, 1, -1], max_passes=20)
+    assert [tuple(10 * w for w in step.after) for step in scaled.steps] == [s.after for s in plain.steps]

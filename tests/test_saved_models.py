@@ -103,7 +103,7 @@ def test_an_untrained_version_1_model_stays_untrained(tmp_path):
     write_description(
         tmp_path / "m.npz", {"format_version": 1, "model": {"estimator": "MLP", "state": state}}
     )
-    assert vars(h.load_model(tmp_path / "m.npz")) == vars(h.MLP(3, restarts=2, l2=0))
+    assert vars(h.load_model(tmp_path / "m.npz")) == vars(h.MLP(3, restarts=2, l2=0, tol=3e-4))
 
 
 def test_set_output_is_saved(tmp_path):

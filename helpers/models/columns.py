@@ -47,12 +47,12 @@ def cholesky_factor(
     Forming Σ halves the digits that are left for a thin direction, such as the difference of two nearly
     equal columns. Then L comes from the QR decomposition of R itself, which is slower.
     """
-    extra = eps * np.eye(len(sigma))
+    extra = np.broadcast_to(eps, len(sigma))
     with suppress(np.linalg.LinAlgError):
-        L = np.linalg.cholesky(sigma + extra)
+        L = np.linalg.cholesky(sigma + np.diag(extra))
         if np.all(L.diagonal() ** 2 > np.sqrt(np.finfo(precision).eps) * sigma.diagonal()):
             return L
-    L = np.transpose(np.linalg.qr(np.vstack([rows(), np.sqrt(extra)]), mode="r"))
+    L = np.transpose(np.linalg.qr(np.vstack([rows(), np.diag(np.sqrt(extra))]), mode="r"))
     if np.any(np.abs(L.diagonal()) <= SINGULAR * np.sqrt(sigma.diagonal())):
         raise ValueError("The covariance is singular. Use a larger eps.")
     return L * np.copysign(1, L.diagonal())

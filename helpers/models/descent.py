@@ -22,6 +22,8 @@ from .base import check_no_overflow
 WINDOW = 5  # progress is averaged over this many steps
 MEMORY = 10  # how many steps H is built from
 SMALL_LOSS = 0.01  # `tol` is a fraction of the loss, or of this if the loss is smaller
+FLAT = 0.03  # at a minimum, the squared gradient is below this fraction of the loss
+OUT_OF_STEPS = 1  # as scipy reports it
 BLOCK_ENTRIES, BLOCK_ROWS = 2**21, 200  # a block of X this size is still in the cache for its gradient
 
 BLAS = ThreadpoolController().select(user_api="blas")
@@ -65,18 +67,21 @@ def lbfgs(
             losses.append(float(loss))
         return loss, gradient
 
+    def is_flat(limit: float) -> bool:
+        return bool(gradient @ gradient < limit * max(losses[-1], small_loss))
+
     def after_step(intermediate_result: OptimizeResult) -> None:
         losses.append(loss := float(intermediate_result.fun))
         if watch:
             watch(intermediate_result.x.copy())
         gain = (losses[-1 - WINDOW] - loss) / WINDOW if len(losses) > WINDOW else loss
-        size = max(loss, small_loss)
-        if min(gain, loss) < tol * size and gradient @ gradient < np.sqrt(tol) * size:
+        if min(gain, loss) < tol * max(loss, small_loss) and is_flat(tol**0.5):
             raise StopIteration
 
     options = {"maxiter": steps, "maxfun": np.inf, "maxcor": memory, "ftol": 0, "gtol": 0}
     result = minimize(evaluate, w, jac=True, method="L-BFGS-B", callback=after_step, options=options)
-    return Descent(result.x, losses, converged=result.status != 1)  # 1 says that the steps ran out
+    # scipy also stops when no step helps, whether through rounding at the minimum or a wrong gradient.
+    return Descent(result.x, losses, converged=result.status != OUT_OF_STEPS and is_flat(max(tol**0.5, FLAT)))
 
 
 @contextmanager
@@ -99,5 +104,8 @@ def summed(loss_and_gradients: Callable[[Any], tuple], blocks: list) -> tuple:
 
 
 def warn_unconverged(model: object, steps: int) -> None:
-    message = f"{type(model).__name__} had not converged after {steps} steps. Raise `steps` or `tol`."
+    message = (
+        f"{type(model).__name__} had not converged after {steps} steps. If that is the limit, raise `steps` "
+        "or `tol`. If you edited the loss, check its gradient."
+    )
     warnings.warn(message, ConvergenceWarning, stacklevel=3)

@@ -71,7 +71,7 @@ class TrainedByDescent(Classifier):
             self.intercept_ = W[:, -1] if self.fit_intercept else np.zeros(len(W))
             yield self
         if self.converged_ is False:
-            descent.warn_unconverged(self, self._steps())
+            descent.warn_unconverged(self, len(self.loss_curve_) - 1)
 
     def _objective(self, X: np.ndarray, y: np.ndarray) -> descent.Objective:
         """The loss on all rows, from that on blocks of them."""

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed
 from numpy.typing import ArrayLike
 from sklearn.model_selection import KFold
 from sklearn.utils import check_random_state, gen_batches
@@ -25,6 +25,7 @@ NOISY_COLUMNS = 200  # with more columns, the faint directions hold ever more no
 # This loss curves in more ways than a linear model's, so L-BFGS remembers more steps, as far as room allows.
 MEMORY, ROOM = (5, 30), 2**18
 MOST_STEPS = 1000
+MOST_WORKERS = 4  # processes for the folds; each needs its own memory
 
 
 def forward(V: np.ndarray, W: np.ndarray, x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -61,7 +62,7 @@ def mlp_loss(
 
 def default_penalty(rows: int, columns: int) -> float:
     """More columns leave more noise to fit, but on few rows a strong penalty would overrule the data."""
-    return min(2, columns / 50, 0.3 + rows / 10_000) * min(1, rows / 100) ** 2
+    return min(2, columns**2 / 150, 0.3 + rows / 10_000) * min(1, rows / 100) ** 2
 
 
 class MLP(SoftmaxClassifier):
@@ -78,7 +79,7 @@ class MLP(SoftmaxClassifier):
         restarts: int = 1,
         random_state: int | None = 0,
         l2: float | None = None,
-        tol: float = 3e-4,
+        tol: float = 5e-4,
     ) -> None:
         self.hidden = hidden
         self.steps = steps
@@ -103,7 +104,7 @@ class MLP(SoftmaxClassifier):
         V, W, self.loss_curve_, self.converged_ = self._train(x, t, self.hidden_, seed)
         self.weights_ = [V @ B.T, W.astype(float)]
         if not self.converged_:
-            warn_unconverged(self, self._steps())
+            warn_unconverged(self, len(self.loss_curve_) - 1)
         return self
 
     def class_scores(self, X: ArrayLike) -> np.ndarray:
@@ -157,7 +158,7 @@ class MLPCV(MLP):
         restarts: int = 1,
         random_state: int | None = 0,
         l2: float | None = None,
-        tol: float = 3e-4,
+        tol: float = 5e-4,
     ) -> None:
         self.widths = widths
         self.folds = folds
@@ -178,9 +179,8 @@ class MLPCV(MLP):
             predicted = forward(V, W, x[:, held])[0].argmax(axis=0)
             return np.sum(predicted != t[:, held].argmax(axis=0)), converged
 
-        # Threads, since worker processes would go on running this file as it was before an edit.
         jobs = (delayed(validate)(hidden, *fold) for hidden in self.widths for fold in folds)
-        results = Parallel(-1, prefer="threads")(jobs)
+        results = Parallel(min(cpu_count(), MOST_WORKERS))(jobs)
         mistakes, converged = np.transpose(results).reshape(2, len(self.widths), len(folds))
         self.cv_errors_, self.cv_converged_ = mistakes / [len(held) for _, held in folds], converged == 1
         if not self.cv_converged_.all():

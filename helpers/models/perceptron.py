@@ -20,13 +20,13 @@ AT_ZERO = {"mistake": 0, "positive": 1, "negative": -1}
 
 @compiled
 def visit(w: np.ndarray, x: np.ndarray, y: int, tie: int) -> tuple[float, int, bool]:
-    """The rule, for one example. It changes w in place."""
+    """The rule, for one example. It changes w in place, and says whether it did."""
     activation = w @ x
     prediction = 1 if activation > 0 else -1 if activation < 0 else tie
-    mistake = prediction != y
-    if mistake:
+    if prediction != y:
         w += y * x
-    return activation, prediction, mistake
+        return activation, prediction, True
+    return activation, prediction, False
 
 
 @compiled

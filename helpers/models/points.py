@@ -11,8 +11,6 @@ COINCIDENCE = 1e-4  # about the share of all floats that are taken for a simple 
 
 def as_written(value: Any) -> Fraction:
     """0.1 is one tenth and 0.333 is 333 thousandths, but the float 1/3 and the text "1/3" are one third."""
-    if isinstance(value, Fraction):
-        return value
     try:
         decimal = Fraction(str(int(value) if isinstance(value, bool | np.bool_) else value))
     except (ValueError, ZeroDivisionError):

@@ -41,7 +41,9 @@ class QDA(GaussianClassifier):
             weights = (1 - shared) * (y == k) / counts[k] + shared / N  # of each row, in that Σ
             return cholesky_factor(sigma, self.eps_, lambda: np.sqrt(weights[:, None]) * (X - self.means_[y]))
 
-        self.factors_ = np.array([factor(k) for k in range(K)])
+        for k in range(K):
+            scatters[k] = factor(k)  # in place, since these can be large
+        self.factors_ = scatters
         return self
 
     def class_scores(self, X: ArrayLike) -> np.ndarray:

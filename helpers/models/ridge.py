@@ -76,7 +76,7 @@ class RidgeMAP(RegressorMixin, BaseEstimator):
 class RidgeMAPCV(RidgeMAP):
     """Picks the `beta_` with the best mean validation log-likelihood, then refits on all rows.
 
-    Given `betas`, each fold is a run of consecutive rows. Otherwise rows are dealt to the folds in turn, and
+    Given `betas`, each fold is a run of consecutive rows. Otherwise the folds are random, and
     the columns are standardised. `cv_log_likelihood_` has a row for each fold and a column for each β.
     """
 
@@ -90,7 +90,7 @@ class RidgeMAPCV(RidgeMAP):
             raise ValueError(f"{self.folds} folds need as many rows, but n_samples={len(X)}.")
         fold = np.arange(len(X)) % self.folds
         if self.betas is None:
-            betas = DEFAULT_BETAS.copy()
+            betas, fold = DEFAULT_BETAS.copy(), np.random.default_rng(0).permutation(fold)
         else:
             betas, fold = np.asarray(self.betas, dtype=float), np.sort(fold)
             if betas.ndim != 1 or not betas.size or not (np.isfinite(betas) & (betas > 0)).all():

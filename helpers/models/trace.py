@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from . import perceptron
-from .points import Vector, as_written, exact_points
+from .points import Vector, exact_points
 
 MAX_POINTS = 100
 
@@ -49,6 +49,11 @@ class Trace:
         return len(self.steps) // len(self.points)
 
 
+def without_rounding(value: Fraction | float) -> Fraction:
+    """A rule with a float in it, such as a rate of 0.1, gives floats. Take them for the fractions meant."""
+    return value if isinstance(value, Fraction) else Fraction(value).limit_denominator(10**7)
+
+
 def trace_perceptron(
     points: Any, labels: Any, bias: bool = True, at_zero: str = "mistake", max_passes: int = 500
 ) -> Trace:
@@ -66,7 +71,7 @@ def trace_perceptron(
     w = np.full(3, Fraction(0))
 
     def shown() -> Vector:
-        return tuple(map(as_written, w if bias else w[1:]))
+        return tuple(w if bias else w[1:])
 
     steps: list[Step] = []
     pass_starting_at: dict[Vector, int] = {}
@@ -75,7 +80,8 @@ def trace_perceptron(
         for i in range(len(X)):
             before = shown()
             activation, prediction, mistake = visit(w, inputs[i], y[i], tie)
-            steps.append(Step(i, before, as_written(activation), prediction, shown(), bool(mistake)))
+            w[:] = [without_rounding(weight) for weight in w]
+            steps.append(Step(i, before, without_rounding(activation), prediction, shown(), bool(mistake)))
         if not any(step.mistake for step in steps[-len(X) :]):
             return Trace(exact, signs, steps, "converges")
         if shown() in pass_starting_at:
