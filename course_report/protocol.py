@@ -26,6 +26,7 @@ A figure that has both image/svg+xml and image/png is published as the SVG.
 `seconds` is roughly how long it runs, so that a first build can start the longest notebooks first.
 
 **The appendix** prints the files of `helpers` that a notebook imported, except for `HELPERS_PLUMBING`.
+If `code` is "all", no imported file of `models` or `features` counts as that.
 """
 
 import re

@@ -204,10 +204,11 @@ def test_the_appendix_prints_each_imported_file_whole_and_once_under_its_questio
     rule = "def used():\n    return 1\n\n\ndef unused():\n    return '" + "x" * 97 + "'\n"
     for name, text in {"models/rule": rule, "models/other": "OTHER = 1", "show/draw": "DRAW = 1"}.items():
         write(f"helpers/{name}.py", text)
+    write("helpers/models/base.py", "SHARED = 1")
     write("helpers/__init__.py", "")
     write("notebooks/one/mine.py", "def my_kernel(x):\n    return x\n")
     write("notebooks/report.toml", "paper = 'a4'\n[assignments.two]\ncode = 'all'")
-    imports = "import helpers.models.rule, helpers.show.draw"
+    imports = "import helpers.models.rule, helpers.models.base, helpers.show.draw"
     cells = [
         imports,
         "%%markdown\nPROSE",
@@ -223,6 +224,7 @@ def test_the_appendix_prints_each_imported_file_whole_and_once_under_its_questio
     one, two, report = (pdf_text(f"build/{name}.pdf") for name in ("one", "two", "report"))
     assert [text.count(squeezed(rule)) for text in (one, two, report)] == [1, 1, 1]
     assert [word for word in ("OTHER", "DRAW", "COLLAPSED", "REMOVED", "WITHDRAWN") if word in one] == []
+    assert "SHARED" in two and "SHARED" not in one and "DRAW" not in two and "OTHER" not in two
     assert "COLLAPSED" in two and one.count("PROSE") == two.count("PROSE") == 1
     with open_pdf("build/one.pdf") as document:
         first, second = (page.extract_text_lines() for page in document.pages[-2:])

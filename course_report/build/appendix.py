@@ -42,13 +42,15 @@ def source_of(path: Path) -> str:
         return file.read()
 
 
-def is_plumbing(name: str, source: str) -> bool:
+def is_plumbing(name: str, source: str, setting: str) -> bool:
     """Whether it is a part of `helpers` that loads, draws or only lists names."""
     package, *parts = name.split("/")
     if package != "helpers":
         return False
     defines = any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in ast.parse(source).body)
-    return is_excluded("/".join(parts), HELPERS_PLUMBING) or (parts[-1] == "__init__.py" and not defines)
+    is_asked_for = setting == "all" and parts[0] in ("models", "features")
+    is_left_out = is_excluded("/".join(parts), HELPERS_PLUMBING) and not is_asked_for
+    return is_left_out or (parts[-1] == "__init__.py" and not defines)
 
 
 def listings(run: Run, settings: Settings) -> dict[str, str]:
@@ -63,6 +65,7 @@ def listings(run: Run, settings: Settings) -> dict[str, str]:
         if not name or path.suffix != ".py" or not path.is_file() or places.privacy(path):
             continue
         source = source_of(path)
-        if not is_plumbing(name, source) and not is_excluded(places.from_assignment(name), settings.exclude):
+        is_kept_out = is_excluded(places.from_assignment(name), settings.exclude)
+        if not is_plumbing(name, source, settings.code) and not is_kept_out:
             found[name.removeprefix("notebooks/")] = source
     return {name: source for name, source in found.items() if source.strip()}
