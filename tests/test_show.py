@@ -12,10 +12,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from exporting import export
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from support import BIN, NOTEBOOKS, code_cells, pdf_text, run, write_notebook
+from nbformat.v4 import new_code_cell, new_output
+from support import BIN, NOTEBOOKS, code_cells, open_pdf, pdf_text, run, write_notebook
 
 from course_report.lab.save import prepare_for_reading
 from course_report.protocol import OUTPUT_VARIABLE, WIDGET_VIEW, is_out_of_date
@@ -128,6 +130,21 @@ def test_a_field_in_a_formula_is_tex(field, tex):
     assert filled(f"<<'$'>> $x = <<{field}>>$", {"show": show}) == f"{show.plain('$')} $x = {tex}$"
 
 
+@pytest.mark.parametrize(
+    ("template", "tex"),
+    [
+        ("2^<<n>> + x_ <<'ab'>> + 10^<<b>> + 2^{<<n>>}", "2^{12} + x_ {ab} + 10^{-3} + 2^{12}"),
+        (r"\sqrt<<n>> + \frac<<n>><<b>>", r"\sqrt{12} + \frac{12}{-3}"),
+        ("1/<<lr>> + 1/<<half>> + 1/<<n>>", r"1/(2 \times {10^{-7}}) + 1/(1/2) + 1/12"),
+        ("<<b>>^2 + <<show.number(b)>>^2 + <<half>>^2 + <<n>>^2", "(-3)^2 + (-3)^2 + (1/2)^2 + 12^2"),
+        ("<<b>> - <<b>> = <<b>> x_{1} <<b:+>>", "-3 - (-3) = -3 x_{1} -3"),
+    ],
+)
+def test_a_field_in_a_formula_stays_one_value(template, tex):
+    names = {"n": 12, "b": -3, "lr": 2e-7, "half": Fraction(1, 2), "show": show}
+    assert filled(f"${template}$", names) == f"${tex}$"
+
+
 def test_a_price_opens_no_formula_in_the_next_paragraph():
     assert filled("For $5.\n\n<<0.5:.0%>> of $x$", {}) == "For $5.\n\n50% of $x$"
 
@@ -156,6 +173,7 @@ def test_plurals():
 def test_a_table_keeps_labels_that_count_from_zero():
     by_class = pd.Series([5, 6, 7]).groupby(np.array([0, 1, 1])).sum()
     assert cells(by_class) == [["", ""], ["0", "5"], ["1", "13"]]
+    assert cells(pd.Series({0: 5, 1: 13})) == cells(by_class)
 
 
 def test_lists_and_formulas_survive_indentation(shown):
@@ -215,6 +233,8 @@ def test_saving_collapses_only_prose_that_is_up_to_date(source, is_edited):
         ("<<pd.Series(v):.0%>>", "[33%, 250%, 300%]"),
         ("<<np.eye(2)>> <<np.array(-1.5)>>", "[[1, 0], [0, 1]] −1.5"),
         ("<<(60000, 784)>> <<['*a*', 1 / 3]>>", "(60000, 784) [*a*, 0.333]"),
+        ("<<{'k': v[0], 2: [v[1]]}:.1f>> <<{v[1]}>>", "{k: 0.3, 2: [2.5]} {2.5}"),
+        ("<<dict(k=v[0]).values()>>", "[0.333]"),
         ("<<np.arange(500)>>", "[0, 1, 2, …, 497, 498, 499]"),
         ("$<<-v:.1f>>$ `<<['a']>>` `<<v:.1f>>`", "$[-0.3, -2.5, -3.0]$ ['a'] [0.3, 2.5, 3.0]"),
         ("n << d, `1<<3` and $n<<d$ at <<a>>", "n << d, 1<<3 and $n<<d$ at 0.5"),
@@ -240,6 +260,32 @@ def test_a_mask_shades_the_rows_that_pandas_selects():
         assert [int(row.th.text) for row in page("tr", style=True)] == list(frame[mask].index)
 
 
+def test_rows_that_are_neither_a_mask_nor_positions_are_refused_briefly():
+    frame = pd.DataFrame({"a": [3, -1, 2, -5]}, index=[3, 0, 1, 2])
+    mask = frame.a > 0
+    ones, labels = mask.astype(int), frame.index[mask]
+    for chosen in (ones, list(ones), 1.0 * ones, mask[:2], [True], labels, ["a"], [4], [0.5], 1):
+        with pytest.raises(Brief, match=r"^ruled takes True or False for each of the 4 rows"):
+            show.html_table(frame, ruled=chosen)
+    assert show.html_table(frame[:2], shaded=[0, 1]).count("background") == 2
+
+
+def test_prose_whose_condition_fails_prints_nothing_and_can_be_out_of_date(monkeypatch):
+    source, outputs = "%%answer if 1 > 2\nIt is good.", []
+
+    def publish(data, metadata):
+        outputs.append(new_output("display_data", data, metadata=metadata))
+
+    monkeypatch.setattr("course_report.show.text.publish_display_data", publish)
+    prose = Prose()
+    prose.shell = SimpleNamespace(user_ns={})
+    prose.answer("if 1 > 2", "It is good.")
+    cell = new_code_cell(source, outputs=outputs, execution_count=1)
+    prepare_for_reading({"type": "notebook", "content": {"cells": [cell]}})
+    assert pdf_text(export("Page", cell)) == "Page1"
+    assert is_out_of_date(cell | {"source": source.replace(">", "<")})
+
+
 def test_sixteen_lines_differ_and_ticks_show_their_whole_values():
     ax = show.axes()
     lines = ax.plot(np.linspace(0, 2e6, 5), -36120 - np.random.default_rng(0).random((5, 16)))
@@ -259,6 +305,7 @@ from course_report import show
 rows = {"a|b": ["50% of $x_1 & {y}", "*two*"], "size": [1.5e-12, float("inf")]}
 show.table(rows, "t", "Tabled.", shaded=[1])
 show.table({"$P(y|x)$": ["**bold** | bar"]}, "u", "Marked.", markdown=True)
+show.table({"λ": ["p ≤5"]} | {f"validation_accuracy_{i}": [i] for i in range(7)}, "w", "Wide.")
 show.figure(show.axes(), "f", "Drawn.")
 show.explore(lambda n=2: show.axes(), "s", "Slid.", lambda n: show.html_table({"below": [n]}), n=[1, 2])
 show.headline("Headed.")
@@ -278,6 +325,9 @@ def test_nbconverts_latex_route_prints_every_output(tmp_path):
     printed = pdf_text(path.with_suffix(".pdf"))
     for words in ("a|b", "50%of$x_1&{y}1.5×10−12", "*two*∞•", "P(y|x)bold|bar", "Drawn", "below2", "Headed"):
         assert words in printed
+    assert "λ" in printed and "p≤5" in printed
+    with open_pdf(path.with_suffix(".pdf")) as document:
+        assert "accuracy_" * 7 in document.pages[0].extract_text().replace(" ", "")  # the names' second line
     assert "Said2×10−7anda_%b." in printed
 
 

@@ -2,10 +2,11 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Set, ValuesView
 from contextlib import contextmanager
 from typing import Any
 
+from .grouping import grouped
 from .markup import CODE, MATH, Markdown
 from .running.refusals import Refused
 from .wording import as_tex, is_number, number, written
@@ -31,7 +32,14 @@ def filled(template: str, names: dict[str, Any]) -> str:
         raise Refused(f"The field {unclosed[0]} needs a Python expression, and then >> to close it.")
 
     def fill(source: str, write: Writer) -> str:
-        return re.sub(STAND_IN, lambda _: text_of(next(fields), names, write), source)
+        done, *pieces = source.split(STAND_IN)
+        for following in pieces:
+            field = next(fields)
+            text = text_of(field, names, write)
+            if write is in_formula:
+                text = grouped(done, text, following, has_own_sign="+" in (field[2] or ""))
+            done += text + following
+        return done
 
     def place(found: re.Match[str]) -> str:
         if STAND_IN not in found[0]:
@@ -68,22 +76,30 @@ def text_of(field: re.Match[str], names: dict[str, Any], write: Writer) -> str:
 
 
 def by_entry(value: Any, spec: str, write: Writer) -> str:
-    """An array, list or tuple has each of its entries formatted."""
+    """An array, list, tuple, set or dictionary has each of its entries formatted."""
     if hasattr(value, "__array__") and hasattr(value, "ndim"):
         value = value.__array__()[()]  # a number, if it has no axes
-    is_sequence = isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
-    if not is_sequence or (write is in_code and not spec):
+    has_entries = (
+        isinstance(value, list | tuple | Mapping | Set | ValuesView) or getattr(value, "ndim", 0) > 0
+    )
+    if not has_entries or (write is in_code and not spec):
         return write(value, spec)
 
-    def entry(item: Any) -> str:
+    def entry(item: Any, spec: str = spec) -> str:
         has_commas = is_number(item) and not spec and "," in number(item)  # they would read as more entries
         return by_entry(round(item), "d", write) if has_commas else by_entry(item, spec, write)
 
-    if len(value) > MAX_ENTRIES:
-        texts = [*map(entry, value[:ENTRIES_AT_EACH_END]), "…", *map(entry, value[-ENTRIES_AT_EACH_END:])]
+    def keyed(key: Any) -> str:
+        return f"{entry(key, '')}: {entry(value[key])}"
+
+    items, each = list(value), keyed if isinstance(value, Mapping) else entry
+    if len(items) > MAX_ENTRIES:
+        texts = [*map(each, items[:ENTRIES_AT_EACH_END]), "…", *map(each, items[-ENTRIES_AT_EACH_END:])]
     else:
-        texts = [entry(item) for item in value]
-    opening, closing = "()" if isinstance(value, tuple) else "[]"
+        texts = [each(item) for item in items]
+    opening, closing = (
+        "{}" if isinstance(value, Mapping | Set) else "()" if isinstance(value, tuple) else "[]"
+    )
     return write(opening, "") + ", ".join(texts) + write(closing, "")
 
 

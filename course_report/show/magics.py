@@ -28,8 +28,10 @@ class Prose(Magics):
         keyword, _, condition = line.strip().partition(" ")
         require(keyword in ("", "if"), "Start the text on the second line. The first may add only 'if ...'.")
         with evaluating(line.strip()):
-            if keyword and not eval(condition, names):
-                return
-        magic = " ".join([f"%%{show.__name__}", *line.split()])
-        # `say` unindents all lines but the first, which would flatten a list nested under that line.
-        show("\n" + filled(cell, names), magic=magic, source=cell.strip())
+            applies = not keyword or bool(eval(condition, names))
+        notes = {"magic": " ".join([f"%%{show.__name__}", *line.split()]), "source": cell.strip()}
+        if applies:
+            # `say` unindents all lines but the first, which would flatten a list nested under that line.
+            show("\n" + filled(cell, names), **notes)
+        else:  # saving and exporting still need to know what ran
+            text.markdown("", screen_only=True, **notes)

@@ -10,8 +10,8 @@ from .wording import number
 LEVEL = 0.05
 
 
-def percent(share: float, digits: int = 2) -> Markdown:
-    return number(share, f".{digits}%")
+def percent(share: float) -> Markdown:
+    return number(share, ".2%")
 
 
 def as_outcomes(outcomes: ArrayLike) -> np.ndarray:

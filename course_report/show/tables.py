@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from itertools import groupby
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from .columns import Format, as_texts
 from .markup import Markdown, as_html
 from .pipe_tables import pipe_table
+from .running.refusals import Refused
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,17 +47,17 @@ def html_table(
 
     frame = rows.to_frame("") if isinstance(rows, pd.Series) and rows.name is None else pd.DataFrame(rows)
     if frame.size > MAX_CELLS:
-        raise ValueError(f"A table may have {MAX_CELLS:,} cells, not {frame.size:,}. Show its head().")
+        raise Refused(f"A table may have {MAX_CELLS:,} cells, not {frame.size:,}. Show its head().")
     if isinstance(formats, Mapping) and (unknown := [key for key in formats if key not in frame.columns]):
-        raise ValueError(f"formats names {unknown[0]!r}, which is not a column.")
+        raise Refused(f"formats names {unknown[0]!r}, which is not a column.")
 
     def cell(tag: str, text: str, side: str, span: int = 1) -> str:
         content = as_html(Markdown(text) if markdown else text)
         width = f' colspan="{span}"' if span > 1 else ""
         return f'<{tag}{width} style="text-align:{side}">{content}</{tag}>'
 
-    # Labels that happen to be 0, 1, 2, such as a groupby's classes, are not a RangeIndex.
-    is_numbering = frame.index.identical(pd.RangeIndex(len(frame)))
+    # A groupby's classes 0, 1, 2 are not a RangeIndex. A dictionary's keys may be, so a Series keeps its own.
+    is_numbering = frame.index.identical(pd.RangeIndex(len(frame))) and not isinstance(rows, pd.Series)
     labels = [] if is_numbering else levels_of(frame.index)
     texts, sides = [], []
     for key, column in frame.items():
@@ -76,7 +79,7 @@ def html_table(
             cells.append(cell("th", level[first], sides[first] if is_last else "center", 1 + len(others)))
         head.append(f"<tr>{''.join(cells)}</tr>")
 
-    lines, marked = [], {SHADE: positions(shaded, frame), RULE: positions(ruled, frame)}
+    lines, marked = [], {SHADE: positions("shaded", shaded, frame), RULE: positions("ruled", ruled, frame)}
     for position, cells_of_row in enumerate(zip(*body, strict=True)):
         styles = [style for style, where in marked.items() if position in where]
         opening = f'<tr style="{";".join(styles)}">' if styles else "<tr>"
@@ -91,12 +94,32 @@ def html_table(
     return table
 
 
-def positions(chosen: Collection[int], frame: pd.DataFrame) -> set[int]:
+def positions(option: str, chosen: Collection[int], frame: pd.DataFrame) -> set[int]:
     import pandas as pd
 
     numbers = pd.Series(range(len(frame)), frame.index)
-    is_labelled_mask = isinstance(chosen, pd.Series) and chosen.dtype.kind == "b"
-    return set(numbers.loc[chosen] if is_labelled_mask else numbers.iloc[list(chosen)])
+    with suppress(LookupError, TypeError, ValueError, pd.errors.IndexingError):
+        chosen = chosen if isinstance(chosen, pd.Series | pd.Index) else list(chosen)
+        if isinstance(chosen, pd.Series) and chosen.dtype.kind == "b":
+            return set(numbers.loc[chosen])
+        if pd.api.types.infer_dtype(list(chosen)) == "boolean" or are_positions(chosen, frame):
+            return set(numbers.iloc[list(chosen)])
+    raise Refused(
+        f"{option} takes True or False for each of the {len(frame):,} rows, or positions counted from 0. "
+        "For zeros and ones use .astype(bool), and for labels .index.isin(labels)."
+    )
+
+
+def are_positions(chosen: Collection[int], frame: pd.DataFrame) -> bool:
+    """False for whole numbers that may well be labels, or a mask of zeros and ones."""
+    import pandas as pd
+
+    every_row = list(range(len(frame)))
+    if isinstance(chosen, pd.Index) and list(frame.index) != every_row:
+        return False
+    if len(chosen) == len(frame) and set(chosen) <= {0, 1}:
+        return list(chosen) == every_row and not isinstance(chosen, pd.Series)
+    return all(isinstance(item, Integral) for item in chosen)
 
 
 def levels_of(index: pd.Index) -> list[list[str]]:

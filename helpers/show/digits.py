@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from course_report.show.figures import PAGE_WIDTH, axes
 
 
-def image_rows(rows: dict[str, Any], titles: Sequence[Any] = (), signed: str = "", limit: float = 0) -> Any:
+def image_rows(rows: dict[str, Any], titles: Sequence[Any] = (), signed: str = "") -> Any:
     """Labelled rows of 28 × 28 images, clipped to [0, 1], or on a centred scale that `signed` names."""
     columns = max(len(images) for images in rows.values())
     tiles = np.zeros((len(rows), 30, columns, 30))
@@ -17,7 +17,7 @@ def image_rows(rows: dict[str, Any], titles: Sequence[Any] = (), signed: str = "
         tiles[r, 1:-1, : len(images), 1:-1] = np.reshape(images, (-1, 28, 28)).transpose(1, 0, 2)
     side = min(0.75, (PAGE_WIDTH - 0.8) / columns)
     ax = axes(height=len(rows) * side + 0.15 + 0.2 * bool(len(titles)) + 0.6 * bool(signed))
-    limit = limit or np.percentile(np.abs(tiles), 99) or 1  # extreme weights would wash out the rest
+    limit = np.percentile(np.abs(tiles), 99) or 1  # extreme weights would wash out the rest
     scale = (
         {"cmap": "RdBu_r", "vmin": -limit, "vmax": limit}
         if signed
