@@ -4,6 +4,7 @@ import json
 import socket
 import sys
 import unicodedata
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -136,15 +137,16 @@ def test_the_first_page_names_the_cells_in_doubt(caplog):
 
 def test_the_longest_notice_fits_above_the_text():
     error = new_output("error", ename="E", evalue="", traceback=[])
+    early = partial(new_code_cell, "e", execution_count=1)
     cells = [
         cell
         for _ in range(14)
-        for cell in (new_code_cell("a"), new_code_cell("b", outputs=[error]), prose_cell("c", "d"))
+        for cell in (new_code_cell("a"), new_code_cell("b", outputs=[error]), prose_cell("c", "d"), early())
         for cell in (cell, r"![](gone.png) \newpage")
     ]
     with open_pdf(export(*cells)) as document:
         head = document.pages[0].within_bbox((0, 12, 612, 64)).extract_text()
-    assert head.startswith("Failed") and head.count("10 more") == 3 and head.endswith("more.")
+    assert head.startswith("Failed") and head.count("12 more") == 4 and head.endswith("more.")
 
 
 @pytest.mark.parametrize(

@@ -227,8 +227,9 @@ def test_a_collapsed_source_is_left_out():
     assert pdf_text(export(cell)) == "result1"
 
 
-def test_cells_out_of_order_warn(caplog):
-    export(new_code_cell("a", execution_count=2), new_code_cell("b", execution_count=1))
+def test_a_cell_that_ran_before_one_above_it_is_named(caplog):
+    pdf = export(new_code_cell("a", execution_count=2), new_code_cell("b", execution_count=1))
+    assert pdf_text(pdf).count("Runoutoforder:cell2(page1).") == 1
     assert "cell 2: it ran out of order" in caplog.text
 
 

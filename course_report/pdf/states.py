@@ -12,11 +12,12 @@ from .listings import PAGE_COLUMNS
 LONG_OUTPUT = 300  # lines, or about five pages
 USAGE_ERROR = re.compile("^UsageError: ", re.MULTILINE)
 # The states, in the words of template.typ's notice.
-FAILED, OUT_OF_DATE, NEVER_RUN = "Failed", "Out of date", "Never run"
+FAILED, OUT_OF_DATE, NEVER_RUN, OUT_OF_ORDER = "Failed", "Out of date", "Never run", "Run out of order"
 WARNINGS = {
     FAILED: "it failed",
     OUT_OF_DATE: "it is out of date, because it was edited after it ran",
     NEVER_RUN: "it never ran",
+    OUT_OF_ORDER: "it ran out of order, before a cell above it, so outputs may be stale",
 }
 
 
@@ -53,12 +54,13 @@ class Inspector:
 
     def inspect(self, cell: NotebookNode, trees: list[Tag]) -> str | None:
         """Warn of whatever is amiss, and return the state that the PDF should name, if any."""
+        state = state_of(cell, trees)
         if cell.source.strip() and (count := cell.get("execution_count")):
             if count <= self.latest_count:
-                self.warn("it ran out of order, so outputs may be stale")
+                state = state or OUT_OF_ORDER
             self.latest_count = count
         if (lines := output_lines(trees)) > LONG_OUTPUT:
             self.warn(f"it prints about {lines:,} lines; print fewer, or tag the cell 'remove-output'")
-        if state := state_of(cell, trees):
+        if state:
             self.warn(WARNINGS[state])
         return state

@@ -24,10 +24,10 @@
 #let notice() = {
   set text(9pt, fill: alarm, hyphenate: false)
   set par(justify: false, leading: 0.4em)
-  for state in ("Failed", "Out of date", "Never run") {
+  for state in ("Failed", "Out of date", "Never run", "Run out of order") {
     let marks = query(<cell-state>).filter(mark => mark.value.last() == state)
     let cells = marks.map(mark => [cell~#mark.value.first() (page~#mark.location().page())])
-    if cells != () [#state: #listed(cells, 4). ]
+    if cells != () [#state: #listed(cells, 2). ]
   }
   let pages = query(<gap>).map(mark => str(mark.location().page())).dedup()
   if pages != () [What could not be printed is marked in red on #if pages.len() == 1 [page] else [pages] #listed(pages, 12).]
