@@ -6,7 +6,7 @@ import sys
 
 import nbformat
 import pytest
-from support import BIN, ROOT, course_report, pdf_text, run, squeezed, write_notebook
+from support import BIN, ROOT, code_cells, course_report, pdf_text, run, squeezed, write_notebook
 
 from course_report import ReportError
 from course_report.init import init
@@ -48,6 +48,15 @@ def test_an_empty_project_builds_with_its_own_helpers(tmp_path):
     for part in ("Answer. It makes", "Figure 1", "Table 1", "✓", "gets 12.5%"):
         assert squeezed(part) in text
     assert "0.125" in json.dumps(json.loads((tmp_path / "build/results.json").read_text("utf-8")))
+
+
+def test_the_first_question_reads_its_parameters(shown):
+    cells = code_cells(nbformat.read(ROOT / "course_report/starter/hw1/q1-example.ipynb", 4))
+    imports, defaults, fit = (cell.source for cell in cells[:3])
+    exec("\n".join([imports, defaults, "points = 1e3", fit]), names := {})
+    assert names["X"].shape == (1000, 2)
+    with pytest.raises(ValueError, match="passes must be a whole number"):
+        exec("\n".join([imports, defaults, "passes = 0.5", fit]), {})
 
 
 @pytest.mark.parametrize("folder", [".", "notebooks", "notebooks/hw1", "scripts"])
