@@ -175,7 +175,7 @@ def test_plain_papermill(tmp_path):
 
     points = ["-p", "points", "[[-1,1],[-1,-1],[0.5,0.5],[1,-1],[0.5,-1]]", "-p", "labels", "[1,-1,1,1,-1]"]
     assert papermill("cmsc678-hw2/q1-perceptron-trace.ipynb", *points).returncode == 0
-    assert "converges to (1, 5/2, 3)" in " ".join(prose_of(tmp_path / "out.ipynb").split())
+    assert "converges to (1, 2.5, 3)" in " ".join(prose_of(tmp_path / "out.ipynb").split())
     assert "Run q4-perceptron-experiments.ipynb first" in papermill("cmsc678-a2/q5-test-set.ipynb").stderr
 
 

@@ -15,7 +15,7 @@ import helpers as h
 from course_report.show.figures import rendered
 from helpers import show
 from helpers.models.trace import Step, Trace
-from helpers.show.traces.exact import exact
+from helpers.show.traces.exact import exact, exact_vector
 from helpers.show.traces.pictures import plot_update
 
 HANDOUT = [[-1, 1], [-1, -1], [0.5, 0.5], [1, -1], [0.5, -1]], [1, -1, 1, 1, -1]
@@ -68,14 +68,22 @@ def test_a_printed_number_is_exact_unless_it_is_marked(fraction, power):
 
 def test_short_numbers_read_as_a_person_writes_them():
     values = [Fraction(5, 2), Fraction(-37, 100), Fraction(1, 3), 0, 1200]
-    assert list(map(exact, values)) == ["5/2", "−0.37", "1/3", "0", "1200"]
+    assert list(map(exact, values)) == ["2.5", "−0.37", "1/3", "0", "1200"]
+
+
+def test_a_vector_has_one_notation():
+    def vector(text):
+        return " ".join(exact_vector(map(Fraction, text.split())).split())
+
+    assert vector("1/10 1/10 1/5") == "(0.1, 0.1, 0.2)"
+    assert vector("1/10 -1/3 2") == "(1/10, −1/3, 2)"
 
 
 def test_verdicts_on_the_handouts_points():
     def verdict(**options):
         return " ".join(show.verdict(h.trace_perceptron(*HANDOUT, **options)).split())
 
-    assert verdict() == "converges to (1, 5/2, 3) after 17 updates"
+    assert verdict() == "converges to (1, 2.5, 3) after 17 updates"
     assert verdict(bias=False) == "cycles for ever, since pass 3 starts from (1, 1), as pass 2 did"
     assert verdict(bias=False, at_zero="positive").endswith(
         "1 update, with points 1 and 4 exactly on the line"

@@ -15,4 +15,3 @@ from .traces.sentences import separation as separation
 from .traces.sentences import verdict as verdict
 from .traces.sentences import worked_step as worked_step
 from .traces.stepping import explore_trace as explore_trace
-from .traces.steps import bound_applies as bound_applies

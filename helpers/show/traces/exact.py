@@ -11,13 +11,14 @@ SPACE = "\u00a0"  # no line breaks inside a product or a short vector
 TIMES, EQUALS = f"{SPACE}×{SPACE}", f"{SPACE}={SPACE}"
 
 
-def exact(value: Fraction | int, room: int = MAX_CHARACTERS) -> str:
-    """The fraction, or its decimal where that ends and is shorter."""
+def exact(value: Fraction | int, room: int = MAX_CHARACTERS, as_fraction: bool = False) -> str:
+    """A decimal where that ends in time, and otherwise a fraction, which `as_fraction` puts first."""
     sign, size = "−" if value < 0 else "", abs(Fraction(value))
     decimal = to_digits(size, room)
-    forms = [str(size), f"{decimal:f}"] if decimal == size else [str(size)]
-    if len(shortest := min(forms, key=len)) <= room:
-        return sign + shortest
+    forms = [f"{decimal:f}", str(size)] if decimal == size else [str(size)]
+    for form in reversed(forms) if as_fraction else forms:
+        if len(form) <= room:
+            return sign + form
     decimal = to_digits(size, ROUNDED_DIGITS)
     sign, power = sign if decimal == size else f"≈{sign}", decimal.adjusted()
     if abs(power) < ROUNDED_DIGITS:
@@ -37,8 +38,15 @@ def equals(value: Fraction | int) -> str:
     return f"{SPACE}≈{SPACE}{text[1:]}" if text.startswith("≈") else f"{EQUALS}{text}"
 
 
+def alike(values: Iterable[Fraction], room: int = MAX_CHARACTERS) -> list[str]:
+    """In one notation: fractions, if any of them needs one."""
+    numbers = list(values)
+    as_fractions = any("/" in exact(number, room) for number in numbers)
+    return [exact(number, room, as_fractions) for number in numbers]
+
+
 def exact_vector(values: Iterable[Fraction], room: int = MAX_CHARACTERS) -> str:
-    text = f"({', '.join(exact(value, room) for value in values)})"
+    text = f"({', '.join(alike(values, room))})"
     return text.replace(" ", SPACE) if len(text) <= LONGEST_UNBROKEN else text
 
 

@@ -9,7 +9,7 @@ from course_report.show.wording import joined, number, plural
 
 from ...models.margin import Certificate, best_margin, separability
 from ...models.trace import Step, Trace
-from .exact import EQUALS, TIMES, equals, exact, exact_vector, signed
+from .exact import EQUALS, TIMES, alike, equals, exact, exact_vector, signed
 from .steps import bound_applies, change, has_bias, input_at
 
 MAX_NAMED = 5  # points
@@ -121,7 +121,9 @@ def average(mixture: list[tuple[Fraction, np.ndarray]]) -> np.ndarray:
 
 
 def written_out(mixture: list[tuple[Fraction, np.ndarray]]) -> str:
-    return " + ".join(f"{exact(share, ROOM_IN_A_PROOF)} × {exact_vector(point)}" for share, point in mixture)
+    shares, points = zip(*mixture, strict=True)
+    terms = zip(alike(shares, ROOM_IN_A_PROOF), map(exact_vector, points), strict=True)
+    return " + ".join(f"{share} × {point}" for share, point in terms)
 
 
 def classes_overlap(trace: Trace, proof: Certificate) -> str:
