@@ -75,11 +75,11 @@ def test_a_figures_axes_are_not_ink(mnist, tmp_path):
         assert likeness(load_digit(tmp_path / "figure.png"), pixels) > 0.85
 
 
-def two_digits():
+def two_digits(left=0, right=600):
     page = Image.new("L", (600, 300))
     page.paste(typed(4, "DejaVuSans.ttf"))
     page.paste(typed(2, "DejaVuSans.ttf"), (250, 0))
-    return page
+    return page.crop((left, 0, right, 300))
 
 
 def blank_photo(*spoils):
@@ -97,6 +97,8 @@ def blank_photo(*spoils):
         pytest.param(lambda: blank_photo("table"), "no digit was found", marks=pytest.mark.slow),
         pytest.param(lambda: blank_photo("band of shadow"), "no digit was found", marks=pytest.mark.slow),
         (two_digits, "several digits"),
+        (lambda: two_digits(right=465), "several digits"),
+        (lambda: two_digits(left=70), "several digits"),
     ],
 )
 def test_a_picture_without_one_digit_is_refused(picture, cause, tmp_path):

@@ -29,6 +29,7 @@ MAX_RULE_SLOPE, RULE_WIDTH = 0.18, 11  # ten degrees, and pixels
 class Mark:
     points: np.ndarray  # (row, column)
     sharpness: float
+    discount: float = 1  # the factor that its sharpness has for reaching the rim
 
     @cached_property
     def size(self) -> int:
@@ -55,9 +56,9 @@ def find_digit(path: Path, picture: np.ndarray) -> np.ndarray:
         cause = "the picture is blank, or the digit is too faint, blurred or small, or runs off its sheet"
         raise DataError(path, f"no digit was found; {cause}")
     main, *others = max(readings, key=lambda marks: marks[0].promise)
-    others = [mark for mark in others if mark.sharpness > main.sharpness / 2]
     if any(is_another_digit(mark, main) for mark in others):
         raise DataError(path, "the picture seems to hold several digits or other marks; crop it to one digit")
+    others = [mark for mark in others if mark.sharpness > main.sharpness / 2]
     while near := [i for i, mark in enumerate(others) if belongs(mark, main)]:
         main = Mark(np.vstack([main.points, others.pop(near[0]).points]), main.sharpness)
     digit = np.zeros_like(picture)
@@ -119,10 +120,11 @@ def marks_in(inked: np.ndarray, slope: np.ndarray) -> list[Mark]:
             continue
         sharpness = float(np.quantile(slope[*outline[~cut_off].T], BLUNT_SHARE))
         fills_picture = (np.divide(inside.shape, inked.shape) > 0.75).all()  # as after a tight crop
-        if not fills_picture and np.abs(outline / inked.shape - 0.5).max() > 0.5 - RIM:
-            sharpness *= RIM_PENALTY
+        at_rim = not fills_picture and np.abs(outline / inked.shape - 0.5).max() > 0.5 - RIM
+        discount = RIM_PENALTY if at_rim else 1
+        sharpness *= discount
         if sharpness > MIN_SHARPNESS and is_stroke(inside, inked[box].sum(), sharpness):
-            marks.append(Mark(points, sharpness))
+            marks.append(Mark(points, sharpness, discount))
     return sorted(marks, key=lambda mark: -mark.promise)[:40]
 
 
@@ -153,7 +155,8 @@ def gap(mark: Mark, other: Mark) -> int:
 
 def is_another_digit(mark: Mark, main: Mark) -> bool:
     as_tall = 0.8 < mark.height / main.size < 1.25
-    return bool(as_tall and len(mark.points) > len(main.points) / 4 and gap(mark, main) > 0)
+    as_sharp = mark.sharpness / mark.discount > main.sharpness / 2
+    return bool(as_tall and as_sharp and len(mark.points) > len(main.points) / 4 and gap(mark, main) > 0)
 
 
 def belongs(mark: Mark, digit: Mark) -> bool:
