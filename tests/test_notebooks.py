@@ -12,10 +12,11 @@ from nbformat.v4 import new_code_cell
 from support import NOTEBOOKS, ROOT, code_cells
 
 import helpers
+from course_report.init import init
 from helpers import show
 
-SMALL = {"mnist_path": "few.npz", "repeats": 2, "splits": 3, "sweep_repeats": 5}
-SMALL |= {"train_sizes": [100, 200], "n_test": 2000, "widths": [1, 3, 6]}
+SMALL = {"mnist_path": "../../few.npz", "repeats": 2, "splits": 2, "sweep_repeats": 5, "subsets": 2}
+SMALL |= {"train_sizes": [100, 200], "n_test": 2000, "widths": [1, 3, 6], "softmax_steps": 30}
 MOVE_SLIDERS = """
 def _move_sliders():
     import ipywidgets
@@ -67,13 +68,20 @@ def displayed(cell):
     return [{kind: content for kind, content in data.items() if "widget" not in kind} for data in bundles]
 
 
+@pytest.fixture(scope="module")
+def project(mnist, tmp_path_factory):
+    """One for all assignments, so that its `helpers` is compiled once."""
+    folder = tmp_path_factory.mktemp("project")
+    init(folder, empty=False)
+    labels = np.where(np.arange(700) % 9, mnist.y_train[:700], 0)  # some wrong, for pages of mistakes
+    np.savez(folder / "few.npz", x_train=mnist.X_train[:700], y_train=labels)
+    return folder
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("assignment", sorted({path.parent.name for path in NOTEBOOKS}))
-def test_after_run_all_sliders_move_and_cells_run_again_in_any_order(
-    assignment, mnist, tmp_path, monkeypatch
-):
-    labels = np.where(np.arange(1500) % 9, mnist.y_train[:1500], 0)  # some wrong, for pages of mistakes
-    np.savez(tmp_path / "few.npz", x_train=mnist.X_train[:1500], y_train=labels)
+def test_after_run_all_sliders_move_and_cells_run_again_in_any_order(assignment, project, monkeypatch):
+    folder = project / "notebooks" / assignment
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     for path in (path for path in NOTEBOOKS if path.parent.name == assignment):
         notebook = nbformat.read(path, 4)
@@ -84,7 +92,7 @@ def test_after_run_all_sliders_move_and_cells_run_again_in_any_order(
         for cell in again:
             cell.id += "-again"
         notebook.cells = [*first, moves := new_code_cell(MOVE_SLIDERS), *reversed(again)]
-        NotebookClient(notebook, resources={"metadata": {"path": str(tmp_path)}}).execute()
+        NotebookClient(notebook, resources={"metadata": {"path": str(folder)}}).execute()
         has_sliders = any("show.explore" in cell.source for cell in first)
         assert (moves.outputs[-1].data["text/plain"] != "0") == has_sliders
         for before, after in zip(first, again, strict=True):
