@@ -37,7 +37,8 @@ WORKERS = re.compile(r"(multiprocessing|joblib)\b.*\.popen_")
 TRANSPARENT = {
     *("numpy", "scipy", "pandas", "sklearn", "numba", "llvmlite", "gmpy2", "bottleneck", "numexpr"),
     *("matplotlib", "PIL", "kiwisolver", "contourpy", "fontTools", "psutil", "markupsafe", "yaml"),
-    *("rpds", "orjson", "charset_normalizer", "_cffi_backend", "pyarrow.lib", "pyarrow._compute"),
+    *("rpds", "orjson", "charset_normalizer", "zstandard", "_cffi_backend"),
+    *("pyarrow.lib", "pyarrow._compute"),
     *sys.stdlib_module_names - {"_dbm", "_gdbm", "_tkinter"},
 }
 
@@ -130,7 +131,8 @@ class Recorder:
                 self.note("helpers", next(iter(spec.submodule_search_locations)))
             elif spec and isinstance(spec.loader, ExtensionFileLoader):
                 package = spec.name.partition(".")[0]  # some enter sys.modules under a second name
-                if not {spec.name, package} & TRANSPARENT:
+                is_python = package.endswith("__mypyc")  # Python, compiled into a library of that name
+                if not is_python and not {spec.name, package} & TRANSPARENT:
                     self.note("unseen", f"the compiled code of {package}")
         for folder in sys.path:
             if not is_installed(full := os.path.abspath(folder)):  # noqa: PTH100
