@@ -12,16 +12,21 @@ SCARCE = 2  # times a column's variance within the classes
 TIED, LEAST = 0.15, 1e-18  # times its squared scale
 
 
-def class_mean(rows: np.ndarray, scatter: np.ndarray | None = None) -> np.ndarray:
-    """μ. Σ (x - μ)(x - μ)ᵀ is added to `scatter`. Constant columns, such as blank pixels, are skipped."""
-    varying = np.flatnonzero((rows != rows[0]).any(axis=0))
-    mean, residuals = rows[0].astype(float), rows.take(varying, axis=1)
-    mean[varying] = residuals.mean(axis=0, dtype=float)
-    if scatter is not None:
-        residuals -= mean[varying].astype(rows.dtype)
-        scatter[np.ix_(varying, varying)] += residuals.T @ residuals
-        check_no_overflow(scatter.diagonal())
-    return mean
+def centre(rows: np.ndarray) -> np.ndarray:
+    """Subtract the rows' mean in place, and return it. A constant column becomes exactly 0."""
+    first = rows[0].copy()
+    rows -= first
+    rest = rows.mean(axis=0, dtype=float)
+    rows -= rest.astype(rows.dtype)
+    return first + rest
+
+
+def add_outer_products(total: np.ndarray, rows: np.ndarray) -> None:
+    """total += Σ rrᵀ over the rows r. Columns of zeros, such as blank pixels, are skipped."""
+    used = np.flatnonzero(rows.any(axis=0))
+    rows = rows.take(used, axis=1)
+    total[np.ix_(used, used)] += rows.T @ rows
+    check_no_overflow(total.diagonal())
 
 
 class GaussianClassifier(SoftmaxClassifier):

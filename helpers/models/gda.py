@@ -18,45 +18,52 @@ from sklearn.utils.validation import check_is_fitted
 
 from .base import check_counts, check_positive
 from .columns import cholesky_factor, principal_rows, square_root
-from .gaussians import GaussianClassifier, class_mean
+from .gaussians import GaussianClassifier, add_outer_products, centre
 
 
 class GDA(GaussianClassifier):
     """Fits `priors_`, `means_` and `covariance_` by maximum likelihood, and predicts by Bayes' rule."""
 
-    # With fewer rows than columns, Σ is kept as the smaller `root_` S, where SᵀS = Σ.
-    root_: Any
-    factor_: Any  # otherwise, the lower triangular L with LLᵀ = Σ + εI
+    factor_: Any  # the lower triangular L with LLᵀ = Σ + εI
+    root_: Any  # or, with fewer rows than columns, the smaller S with SᵀS = Σ
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, y = self._training_rows(X, y)
-        (N, d), counts = X.shape, np.bincount(y)
-        scatter = np.zeros((d, d)) if d <= N else None
-        self.priors_ = counts / N
-        self.means_ = np.array([class_mean(X[y == k], scatter) for k in range(len(counts))])
-
-        def residuals() -> np.ndarray:
-            return (X - self.means_[y]) / np.sqrt(N)
-
-        if scatter is None:
-            self.root_, self.factor_ = principal_rows(residuals()), None
-            self.eps_ = self._choose_eps(X, np.sum(self.root_**2, axis=0), covariances=1)
-            self.__dict__.pop("covariance_", None)  # an earlier fit's
-        else:
-            self.root_, self.covariance_ = None, scatter / N
-            self.eps_ = self._choose_eps(X, self.covariance_.diagonal(), covariances=1)
-            self.factor_ = cholesky_factor(self.covariance_, self.eps_, residuals, X.dtype)
+        (N, d), K = X.shape, len(self.classes_)
+        self.priors_ = np.bincount(y) / N
+        if d > N:
+            return self._fit_wide(X, y)
+        self.means_, scatter = np.empty((K, d)), np.zeros((d, d))
+        for k in range(K):
+            rows = X[y == k]
+            self.means_[k] = centre(rows)
+            add_outer_products(scatter, rows)
+        self.covariance_, self.root_ = scatter / N, None
+        self.eps_ = self._choose_eps(X, self.covariance_.diagonal(), covariances=1)
+        self.factor_ = cholesky_factor(self.covariance_, self.eps_, lambda: self._residuals(X, y), X.dtype)
         return self._apply_bayes_rule()
+
+    def _fit_wide(self, X: np.ndarray, y: np.ndarray) -> Self:
+        """The same fit without forming Σ, which would be larger than X."""
+        self.means_ = np.array([centre(X[y == k]) for k in range(len(self.classes_))])
+        self.root_, self.factor_ = principal_rows(self._residuals(X, y)), None
+        self.eps_ = self._choose_eps(X, np.sum(self.root_**2, axis=0), covariances=1)
+        self.__dict__.pop("covariance_", None)  # an earlier fit's
+        return self._apply_bayes_rule()
+
+    def _residuals(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """R, where RᵀR = Σ."""
+        return (X - self.means_[y]) / np.sqrt(len(X))
 
     def _apply_bayes_rule(self) -> Self:
         # Measured from the overall mean, scores keep their digits far from the origin.
-        centre = self.means_[0] + self.priors_ @ (self.means_ - self.means_[0])
-        offsets = (self.means_ - centre).T
+        middle = self.means_[0] + self.priors_ @ (self.means_ - self.means_[0])
+        offsets = (self.means_ - middle).T
         if self.root_ is None:
             self.coef_ = cho_solve((self.factor_, True), offsets).T
         else:
             self.coef_ = solve_wide(self.root_, self.eps_, offsets).T
-        self.intercept_ = np.log(self.priors_) - np.vecdot(self.coef_, self.means_ + centre) / 2
+        self.intercept_ = np.log(self.priors_) - np.vecdot(self.coef_, self.means_ + middle) / 2
         return self
 
     @cached_property

@@ -12,7 +12,7 @@ from sklearn.utils import check_random_state
 
 from .base import check_counts, new_rows
 from .columns import cholesky_factor
-from .gaussians import GaussianClassifier, class_mean
+from .gaussians import GaussianClassifier, add_outer_products, centre
 
 MAX_GIGABYTES = 1  # for all the covariances together
 
@@ -29,9 +29,11 @@ class QDA(GaussianClassifier):
         (N, d), counts, K = X.shape, np.bincount(y), len(self.classes_)
         if K * d * d * np.dtype(float).itemsize > MAX_GIGABYTES * 1e9:
             raise ValueError(f"{K} covariances of {d:,} columns need over {MAX_GIGABYTES} GB. Use PCA first.")
-        scatters = np.zeros((K, d, d))
-        self.priors_ = counts / N
-        self.means_ = np.array([class_mean(X[y == k].astype(float), scatters[k]) for k in range(K)])
+        self.priors_, self.means_, scatters = counts / N, np.empty((K, d)), np.zeros((K, d, d))
+        for k in range(K):
+            rows = X[y == k].astype(float, copy=False)
+            self.means_[k] = centre(rows)
+            add_outer_products(scatters[k], rows)
         pooled = scatters.sum(axis=0) / N
         self.eps_ = self._choose_eps(X, pooled.diagonal(), covariances=K)
 

@@ -38,7 +38,7 @@ class SoftmaxRegression(TrainedByDescent, SoftmaxClassifier):
         self,
         fit_intercept: bool = True,
         steps: int = 1000,
-        tol: float = 2e-3,
+        tol: float = 3e-3,
         accelerated: bool = True,
         learning_rate: float | None = None,
         l2: float = 0,

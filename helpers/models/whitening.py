@@ -19,7 +19,7 @@ FEW_COLUMNS, MOST_COLUMNS, ROWS_PER_COLUMN = 200, 2000, 20
 TRUSTED_ROWS, MOST_DAMPING = 25, 10  # (25 · columns / rows)³ is added to each variance, or at most 10
 FAINTEST = 0.1  # but each keeps this / columns, lest a signal in the difference of two columns be missed
 RARE_GAIN = 0.9  # how far a rare column's scale moves towards its standard deviation
-RARE_VARIANCE = 0.01  # added for a column that is nearly constant, such as a rare pixel or word
+RARE_VARIANCE = 0.3  # added for a column that is nearly constant, such as a rare pixel or word
 EMPTY = 1e-22  # a direction with less variance than this holds only rounding error
 
 
