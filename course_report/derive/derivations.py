@@ -17,8 +17,9 @@ MARKS = {
     Strength.SAMPLED: (r"\bigcirc", "not proved, but true at sampled points"),
 }
 DIVISION_OF_WORK = (
-    ", as printed, wherever it is defined and the conditions shown hold. The prover has its own rules for "
-    "sums, matrices and inequalities; SymPy does its arithmetic, factoring, basic derivatives and limits"
+    ", as printed, wherever it is defined and the conditions shown hold. A program checks each step, with "
+    "its own rules for sums, matrices and inequalities, and SymPy for arithmetic, factoring, basic "
+    "derivatives and limits"
 )
 
 
