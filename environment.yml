@@ -10,7 +10,7 @@ dependencies:
   - beautifulsoup4=4
   - filelock
   - html5lib=1.1
-  - ipykernel=7
+  - ipykernel=7.4  # with 7.0 to 7.3, builds hang
   - ipywidgets=8.1
   - joblib
   - jsonschema=4.24  # see constraints.txt
@@ -18,6 +18,8 @@ dependencies:
   - lazy_loader
   - markdown-it-py
   - matplotlib-base=3.11
+  - mpmath
+  - nbclient
   - nbconvert-core=7
   - numba=0.68
   - numpy=2.4
