@@ -22,10 +22,9 @@ from support import BIN, ROOT, course_report, pdf_text, write_notebook
 from course_report import ReportError
 from course_report.build import kernels
 from course_report.build.catalogue import Question, select
-from course_report.build.cli import parser
+from course_report.build.cli import parse
 from course_report.build.output_folder import OutputFolder
 from course_report.build.parameters import as_typed, distribute, literal
-from course_report.build.processes import usable_cores
 from course_report.build.schedule import longest_first
 from course_report.build.settings import Settings, assignment_settings
 
@@ -222,7 +221,13 @@ def test_init_copies_but_never_overwrites(project):
     ("default", "text", "expected"),
     [
         *[("x = 0", text, None) for text in ("1.0", "0.5", "true", "1e3", "[1]", "one")],
-        *[("x = 0.1", "true", None), ("x = [1]", "1", None), ("x = True", "1", None)],
+        *[
+            ("x = 0.1", "true", None),
+            ("x = [1]", "0.5", [0.5]),
+            ("y, x = 1, 2", "3", 3),
+            ("y, x = 1, 2", "0.5", None),
+            ("x = True", "1", None),
+        ],
         *[("x = 0", "-3", -3), ("x = 0.1", "2", 2), ("x: float = 1", "0.5", 0.5), ("x = None", "0.5", 0.5)],
         *[
             ("x = [1]", "[[1/3, 1], (-2 / 7, 'a/b')]", [["1/3", 1], ["-2/7", "a/b"]]),
@@ -487,22 +492,23 @@ def test_a_new_machines_notices_are_not_printed(project):
 
 
 @pytest.mark.parametrize(
-    ("cell", "later", "options", "cause"),
+    ("cell", "options", "cause"),
     [
-        ("n = 10\nhalf = n // 2", "", "n 50", "'half = n // 2' would not follow -p n"),
-        ("n = 0\nrandom.seed(n)", "", "n 50", "would not follow -p n"),
-        ("n = 10\nhalf = n // 2", "", "n 50 half 3", None),
-        ("n = 10\nhalf = n // 2", "", "half 3", None),
-        ("n = 10", "n = 20  # again", "n 50", "would undo -p n"),
-        ("n = 10", "n = int(n)\nn = 3", "n 50", None),
-        ("api_key = ''", "", "api_key abc123", "os.environ"),
-        ("password = None", "", "password 123", "os.environ"),
-        ("url = ''", "", "url db://me:abc123@host", "os.environ"),
-        ("key = 0\ntoken_file = None", "", "key 1 token_file t.txt", None),
+        ("n = 10\nhalf = n // 2", "n 50", "'half = n // 2' would not follow -p n"),
+        ("n = 0\nrandom.seed(n)", "n 50", "would not follow -p n"),
+        ("n = 10\nhalf = n // 2", "n 50 half 3", None),
+        ("n = 10\nhalf = n // 2", "half 3", None),
+        ("n = 10\ndef f(k=n):\n    return k", "n 50", r"'def f\(k=n\):' would not follow -p n"),
+        *[(f"{name} = ''", f"{name} abc123", "rename it") for name in ("db_pass", "auth", "pwd")],
+        ("pad_token = ''\nuse_auth = False", "pad_token <pad> use_auth true", None),
+        ("api_key = ''", "api_key abc123", "os.environ"),
+        ("password = None", "password 123", "os.environ"),
+        ("url = ''", "url db://me:abc123@host", "os.environ"),
+        ("key = 0\ntoken_file = None", "key 1 token_file t.txt", None),
     ],
 )
-def test_a_value_that_would_be_lost_or_leaked_is_refused(project, cell, later, options, cause):
-    questions = select([write_notebook(Path("notebooks/one/q1.ipynb"), later, parameters=cell)]).questions
+def test_a_value_that_would_be_lost_or_leaked_is_refused(project, cell, options, cause):
+    questions = select([write_notebook(Path("notebooks/one/q1.ipynb"), parameters=cell)]).questions
     pairs = list(zip(options.split()[::2], options.split()[1::2], strict=True))
     if cause:
         with pytest.raises(ReportError, match=cause) as refusal:
@@ -510,6 +516,39 @@ def test_a_value_that_would_be_lost_or_leaked_is_refused(project, cell, later, o
         assert "123" not in str(refusal.value)
     else:
         assert set(distribute(pairs, questions)[questions[0]]) == set(dict(pairs))
+
+
+@slow
+def test_a_later_cell_may_convert_a_given_value_but_not_replace_it(project):
+    write("notebooks/one/cfg.py", "n = 10")
+    replacing = [
+        "n, m = 10, 3",
+        "if True:\n    n = 10",
+        "from cfg import *",
+        "%run cfg.py",
+        "%%capture\nn = 3",
+        "n = int(n); n = 3",
+    ]
+    for number, cell in enumerate(replacing):
+        write_notebook(Path(f"notebooks/one/q{number}.ipynb"), "", "print(n)", cell, parameters="n = 10")
+    assert build("-p", "n", "50", succeeds=False).count("cell 5 undoes -p n") == len(replacing)
+    keeping = [
+        "from course_report import show\nn = show.parameter('n', float)",
+        "n += 1",
+        "if rate is None:\n    rate = 2",
+        "def f(n=3): return [n for n in range(n)]\nf()",
+        record("{'got': [n, lo, rate]}"),
+    ]
+    write_notebook(Path("notebooks/two/q1.ipynb"), *keeping, parameters="n, lo = 10, 0.0\nrate = 1")
+    build("two", "-p", "n", "50", "-p", "lo", "-1e-3", "-p", "rate", "none")
+    assert results()["two/q1"]["got"] == [51, -0.001, 2]
+
+
+@slow
+def test_a_script_that_fails_under_run_stops_the_build(project):
+    write("notebooks/one/t.py", "import sys; sys.exit(int(sys.argv[1]))")
+    write_notebook(Path("notebooks/one/q1.ipynb"), "%run t.py 0", "%run -e t.py 3", "%run t.py 3", "1")
+    assert "cell 4 (%run t.py 3)\n  SystemExit: 3" in build(succeeds=False)
 
 
 def test_two_parameters_cells_are_refused(project):
@@ -523,18 +562,8 @@ NUMBERS = st.integers() | st.floats(allow_nan=False) | st.booleans()
 
 @given(NUMBERS | st.lists(st.integers() | st.text("a'\" $/,\\") | st.none()))
 def test_the_command_that_is_printed_gives_the_same_value(value):
-    ((_, text),) = parser().parse_args(["build", *shlex.split(as_typed({"x": value}))]).parameters
+    ((_, text),) = parse(["build", *shlex.split(as_typed({"x": value}))]).parameters
     assert literal(text) == value
-
-
-@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
-def test_only_the_cores_that_may_be_used_count():
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, [min(cores)])
-    try:
-        assert usable_cores() == 1
-    finally:
-        os.sched_setaffinity(0, cores)
 
 
 def test_no_module_of_the_build_imports_helpers():

@@ -16,18 +16,22 @@ from markdown_it import MarkdownIt
 from support import ROOT, open_pdf, pdf_text, squeezed, write_notebook
 
 from course_report import ReportError
-from course_report.build.cells import place_of_code
-from course_report.build.code_pages import code_lines
+from course_report.build.appendix import place_of_code
 from course_report.build.places import is_excluded
 from course_report.build.privacy import Shortener, is_credential
 from course_report.build.settings import Settings, assignment_settings
 from course_report.build.typesetting import PARTS
 from course_report.pdf.chapter import Chapter
 from course_report.pdf.document import compile_pdf
+from course_report.pdf.listings import highlighted
 from course_report.protocol import plain
 
 slow = pytest.mark.slow
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
+
+
+def lacking(readme):
+    return [line.strip() for line in readme.partition("from this folder:")[2].strip().splitlines()]
 
 
 @pytest.fixture
@@ -80,7 +84,8 @@ def test_the_zip_holds_what_a_rerun_needs_and_nothing_private(project):
         "report.toml",
     }
     assert set(files) == {"README.md", "one.pdf", "results.json"} | {f"notebooks/{name}" for name in own}
-    assert "table.csv" in said and "left out, as named by a parameter: course/a.txt, default.csv" in said
+    assert "table.csv" in said and "left out, as given with -p: course/a.txt\n" in said
+    assert "a parameter's data (include adds them): default.csv" in said
     texts = [content.decode() for name, content in files.items() if name != "one.pdf"] + [
         pdf_text("build/one.pdf")
     ]
@@ -91,17 +96,17 @@ def test_the_zip_holds_what_a_rerun_needs_and_nothing_private(project):
 
 @slow
 def test_the_build_names_what_one_might_expect_in_the_zip_and_include_adds_it(project):
-    for name in ("extra/kaggle.json", "extra/b.txt", "answer_key.csv"):
+    for name in ("extra/kaggle.json", "extra/b.txt", "cipher_key.csv"):
         write(f"notebooks/one/{name}", "1")
     write("notebooks/one/api_keys.py", "KEY = 'PRIVATE'")
-    write("notebooks/report.toml", "include = ['extra', '*.py', 'answer_key.csv', 'wanted.csv']")
+    write("notebooks/report.toml", "include = ['extra', '*.py', 'cipher_key.csv', 'wanted.csv']")
     writing = "for name in ('wanted.csv', 'scratch.csv'): open(name, 'w').close()"
-    write_notebook(Path("notebooks/one/q1.ipynb"), "import api_keys; open('answer_key.csv').close()", writing)
+    write_notebook(Path("notebooks/one/q1.ipynb"), "import api_keys; open('cipher_key.csv').close()", writing)
     said = build("one")
     own = {name.removeprefix("notebooks/one/") for name in unzipped("build/one.zip") if "one/" in name}
-    assert own == {"q1.ipynb", "extra/b.txt", "answer_key.csv", "wanted.csv"}
+    assert own == {"q1.ipynb", "extra/b.txt", "cipher_key.csv", "wanted.csv"}
     assert (
-        "credential: api_keys.py, extra/kaggle.json\n" in said
+        "exact path): api_keys.py, extra/kaggle.json\n" in said
         and "(include adds them): scratch.csv\n" in said
     )
     assert "PRIVATE" not in pdf_text("build/one.pdf")
@@ -110,8 +115,9 @@ def test_the_build_names_what_one_might_expect_in_the_zip_and_include_adds_it(pr
 def test_a_credential_is_told_from_data_by_the_words_of_its_name():
     private = """kaggle.json api_key.txt apiKeys.py OPENAI_KEY hf_token.txt token.pickle secrets_local.py
     id_rsa client_secret_12.json awscredentials.csv db-password.txt service-account.json server.key a.pem
-    prod.env"""
-    data = "token_counts.csv tokenizer.py keypoints.npy monkey.png secretary.csv kaggle_train.csv"
+    prod.env auth.json db_pass.txt pwd secret_config.py password2.txt answer_key_password.txt"""
+    data = """token_counts.csv tokenizer.py keypoints.npy monkey.png secretary.csv kaggle_train.csv
+    secret_sharing.py password_strength.csv answer_key.csv forward_pass.py pass_rates.csv authors.csv"""
     names = private.split() + data.split()
     assert [name for name in names if is_credential(name)] == private.split()
 
@@ -182,11 +188,69 @@ def test_the_zip_opens_on_the_students_work_and_says_what_it_lacks(project, monk
         *("notebooks/report.toml", "notebooks/one/q1.ipynb", "notebooks/one/whole/1.txt"),
     }
     assert not [name for name in zipfile.ZipFile(io.BytesIO(tool)).namelist() if "/helpers/" in name]
-    assert "Ada · 123" in readme and '-p seed 4 -p sizes "[1, 2]"' in readme
+    assert "Ada · 123" in readme and "seed = 4; sizes = [1, 2]" in readme
     assert readme.count("tool/course-report.zip fancy-net==2.1\n") == 2
-    assert readme.endswith("\n    big.csv, config.py, the rest of runs/\n")
+    assert lacking(readme) == [
+        "notebooks/one/big.csv",
+        "notebooks/one/config.py",
+        "the rest of notebooks/one/runs/",
+    ]
     assert not re.search("&&|source|python3", readme) and "PRIVATE" not in pdf_text("build/one.pdf")
     assert Path("build/one/a.ckpt").is_file()
+
+
+@slow
+def test_outputs_and_images_pass_the_same_gate_and_all_that_is_left_out_is_named(project):
+    private = [".env", "kaggle.json", *(f"secrets/{number}.txt" for number in range(30))]
+    for name in [*private, "a.txt", "cipher_key.txt"]:
+        write(f"notebooks/one/cfg/{name}", "1")
+    write("notebooks/one/.private/p.svg", SVG)
+    write("notebooks/report.toml", "include = ['cfg', 'snap/cipher_key.txt']")
+    copy = f"import shutil; shutil.copytree('cfg', {output_file('snap')})"
+    write_notebook(Path("notebooks/one/q1.ipynb"), copy, prose="# Q\n\n![](.private/p.svg)")
+    said, files = build("one"), unzipped("build/one.zip")
+    own = {name for name in files if re.search("cfg/.|snap/|private", name)}
+    assert own == {"notebooks/one/cfg/a.txt", "snap/a.txt", "snap/cipher_key.txt"}
+    assert ".private/p.svg (which the PDF shows)" in said and "nothing in one matches" not in said
+    assert all(f"snap/{name}" in said and Path("build/one/snap", name).is_file() for name in private)
+    assert {f"notebooks/one/cfg/{name}" for name in private} < set(lacking(files["README.md"].decode()))
+
+
+@slow
+def test_what_would_make_a_rerun_differ_is_named_with_its_mend(project):
+    for name in ("d.csv", "log.txt", "train.py"):
+        write(f"notebooks/one/{name}", "1")
+    cells = [
+        "from pathlib import Path; Path('d.csv').write_text(Path('./d.csv').read_text() * 2)",
+        "with open('log.txt', 'a') as log: log.write('x')",
+        "try: Path('cache').read_text()\nexcept OSError: Path('cache').write_text('1')",
+        'import sys\n!"{sys.executable}" train.py',
+    ]
+    write_notebook(Path("notebooks/one/q1.ipynb"), *cells)
+    said, files = build("one"), unzipped("build/one.zip")
+    readme = files["README.md"].decode()
+    assert "changed log.txt, d.csv, so a rerun may differ" in said and "output_path" in said
+    assert "may differ:\n\n    notebooks/one/log.txt\n    notebooks/one/d.csv\n" in readme
+    assert "(include adds them): train.py\n" in said and lacking(readme) == ["notebooks/one/train.py"]
+    assert "notebooks/one/cache" not in files
+
+
+@slow
+def test_with_the_files_that_it_lists_in_place_the_readmes_command_repeats_the_run(project):
+    data = {"notebooks/one/data/alt.csv": "1", "notebooks/one/usual/a.csv": "2", "far/b.csv": "3"}
+    for name, text in data.items():
+        write(name if name.startswith("far") else f"course/{name}", text)
+    reads = record("{'got': [open(p).read() for p in (data_file, usual_dir + '/a.csv', far_dir + '/b.csv')]}")
+    parameters = "data_file = None\nusual_dir = 'usual'\nfar_dir = None"
+    write_notebook(Path("course/notebooks/one/q1.ipynb"), reads, parameters=parameters)
+    build("one", "-p", "data_file", "notebooks/one/data/alt.csv", "-p", "far_dir", "../far", cwd="course")
+    shutil.unpack_archive("course/build/one.zip", "copy")
+    readme = Path("copy/one/README.md").read_text("utf-8")
+    for name in set(lacking(readme)) - {"far"}:
+        write(f"copy/one/{name}", data[name])
+    build(*re.search("bin/course-report build (.*)", readme)[1].split(), cwd="copy/one")
+    assert results("copy/one/build") == results("course/build")
+    assert results("course/build")["one/q1"]["got"] == ["1", "2", "3"]
 
 
 @pytest.mark.parametrize("pattern", ["*.csv", "**/*.csv", "a", "a/*", "a/**/c.*", "?.txt", "*/b"])
@@ -341,7 +405,7 @@ def test_prose_is_told_from_an_experiment(source, output, tags, shown):
 
 def test_code_keeps_its_colours_and_every_character():
     code = 'def f(x):\n    return "#panic()" + ' + "y" * 90
-    markup = code_lines(code)
+    markup = f"#source-file({highlighted(code, 'python')})"
     assert "ink.keyword" in markup and "ink.string" in markup
     pdf = compile_pdf([Chapter([("a.py", markup)], PARTS)], "T", "", print, strict=True)
     assert squeezed(code) in pdf_text(pdf)

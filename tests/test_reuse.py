@@ -24,6 +24,8 @@ READS = {
     "sorted(glob.glob('found/**/*.txt', recursive=True))": "notebooks/one/found/{}/a.txt",
     "[entry.stat().st_size for entry in os.scandir('sized')]": "notebooks/one/sized/a",
     "os.path.getsize('measured')": "notebooks/one/measured",
+    "os.path.getsize('../../data/measured')": "data/measured",
+    "sorted(glob.glob('../../data/g/*/f0'))": "data/g/{}/f0",
     "__import__('helpers').VALUE": "helpers/__init__.py",
     "[os.path.exists(f'flag{n}') for n in range(40)]": "notebooks/one/flag{}",
     "__import__('utils').VALUE": "notebooks/utils.py",

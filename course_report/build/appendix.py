@@ -3,16 +3,18 @@
 import ast
 import platform
 import re
-import tokenize
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
+from importlib.util import decode_source
 
-from ..protocol import HELPERS_PLUMBING, plain
-from .cells import place_of_code
+from nbformat import NotebookNode
+
+from ..pdf.chapter import is_collapsed
+from ..protocol import HELPERS_PLUMBING, PROSE_MAGICS, plain
 from .places import Places, is_excluded, tidy
-from .runs import Run, notes_of
+from .runs import Run, notes_of, tags_of
 from .settings import Settings
+from .wording import assigned
 
 PACKAGES = ["course-report", "numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib", "sympy"]
 
@@ -27,19 +29,30 @@ def provenance(runs: list[Run], command: str) -> str:
     data = " data |" if any(notes_of(run.outputs, "data") for run in runs) else ""
     rows = [f"| notebook | parameters |{data}", "|---|---|" + ("---|" if data else "")]
     for run in runs:
-        settings = "; ".join(
-            f"{name} = {value}" for name, value in run.parameters.items() if value is not None
-        )
         name = plain(f"{run.question.assignment} {run.question.label}")
-        rows.append(f"| {name} | {plain(settings)} | {'; '.join(notes_of(run.outputs, 'data'))} |")
+        rows.append(
+            f"| {name} | {plain(assigned(run.parameters))} | {'; '.join(notes_of(run.outputs, 'data'))} |"
+        )
     rerun = "To repeat the run, install as the README in the assignment's zip says, and then:"
     block = re.sub(r"(?m)^", "    ", command)
     return "\n\n".join(["## How the results were made", f"{versions()}.", "\n".join(rows), rerun, block])
 
 
-def source_of(path: Path) -> str:
-    with tokenize.open(path) as file:
-        return file.read()
+def is_prose(cell: NotebookNode) -> bool:
+    """Whether its code would only repeat its words, or bring back words that the PDF does not show."""
+    says = any("text/markdown" in output.get("data", {}) for output in cell.outputs)
+    is_magic = cell.source.split(maxsplit=1)[:1] in ([magic] for magic in PROSE_MAGICS)
+    return is_magic or (says and "remove-output" in tags_of(cell))
+
+
+def place_of_code(cell: NotebookNode, setting: str) -> str:
+    """Where the cell's code prints, given the setting `code`: "inline", "appendix" or "none"."""
+    is_removed = {"remove-cell", "remove-input"} & tags_of(cell)
+    if setting == "none" or cell.cell_type != "code" or is_removed or is_prose(cell):
+        return "none"
+    if is_collapsed(cell):
+        return "appendix" if setting == "all" else "none"
+    return "inline" if setting == "inline" or "show-input" in tags_of(cell) else "appendix"
 
 
 def is_plumbing(name: str, source: str, setting: str) -> bool:
@@ -64,8 +77,8 @@ def listings(run: Run, settings: Settings) -> dict[str, str]:
         name = places.name_of(path)
         if not name or path.suffix != ".py" or not path.is_file() or places.privacy(path):
             continue
-        source = source_of(path)
+        source = decode_source(path.read_bytes())
         is_kept_out = is_excluded(places.from_assignment(name), settings.exclude)
         if not is_plumbing(name, source, settings.code) and not is_kept_out:
             found[name.removeprefix("notebooks/")] = source
-    return {name: source for name, source in found.items() if source.strip()}
+    return {name: source.rstrip().expandtabs() for name, source in found.items() if source.strip()}

@@ -31,11 +31,7 @@ def source_files(folder: Path) -> list[Path]:
             continue
         if path.is_file():
             found.append(path)
-        elif (
-            path.is_dir()
-            and not path.is_symlink()
-            and not any((path / mark).exists() for mark in NOT_SOURCE_MARKS)
-        ):
+        elif not path.is_symlink() and not any((path / mark).exists() for mark in NOT_SOURCE_MARKS):
             found += source_files(path)
     return found
 
@@ -201,10 +197,8 @@ def select(paths: list[Path]) -> Selection:
         selection.folders += [folder for folder in folders if folder not in selection.folders]
         selection.questions += [question for folder in folders for question in questions_in(folder)]
     selection.questions = list(dict.fromkeys(selection.questions))
-    names = [
-        "report",
-        *(folder.name for folder in {question.path.parent for question in selection.questions}),
-    ]
+    assignments = {question.path.parent for question in selection.questions}
+    names = ["report", *(folder.name for folder in assignments)]
     if clash := [name for name in names if names.count(name) > 1]:
         raise ReportError(f"Two outputs would be named {clash[0]}.pdf. Rename the folder {clash[0]}.")
     return selection

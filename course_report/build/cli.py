@@ -15,10 +15,11 @@ MOST_JOBS = 4
 
 def run_build(arguments: argparse.Namespace) -> None:
     started = time.perf_counter()
-    from .build import build
-    from .processes import usable_cores
+    from joblib import cpu_count  # which heeds affinity and a container's quota
 
-    jobs = min(usable_cores(), MOST_JOBS) if arguments.jobs is None else arguments.jobs
+    from .build import build
+
+    jobs = min(cpu_count(), MOST_JOBS) if arguments.jobs is None else arguments.jobs
     if jobs < 1:
         raise ReportError("--jobs must be at least 1.")
     written = build(arguments.paths, arguments.parameters, arguments.output, arguments.reuse, jobs)
@@ -57,39 +58,32 @@ def parser() -> argparse.ArgumentParser:
         command.set_defaults(run=run)
     for command in (build, listing):
         command.add_argument(
-            "paths",
-            nargs="*",
-            type=Path,
-            metavar="PATH",
-            help="a notebook or an assignment's folder (default: all)",
+            "paths", nargs="*", type=Path, metavar="PATH", help="a notebook or an assignment (default: all)"
         )
     build.add_argument(
         "-p", dest="parameters", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"),
-        help="set a parameter in every selected notebook that declares it",
+        type=lambda word: word.removeprefix(" "), help="set a parameter in every notebook that declares it",
     )  # fmt: skip
     build.add_argument(
-        "-o",
-        dest="output",
-        type=Path,
-        default=Path("build"),
-        metavar="DIR",
-        help="output folder (default: build)",
+        "-o", dest="output", type=Path, default="build", metavar="DIR", help="output folder (default: build)"
     )
     build.add_argument("--reuse", action="store_true", help="run only the notebooks whose inputs changed")
     build.add_argument(
-        "-j",
-        "--jobs",
-        type=int,
-        metavar="N",
-        help=f"notebooks to run at once (default: one for each usable core, up to {MOST_JOBS})",
+        "-j", "--jobs", type=int, metavar="N", help=f"kernels (default: one per core, up to {MOST_JOBS})"
     )
     init.add_argument("folder", type=Path, metavar="DIR")
     init.add_argument("--empty", action="store_true", help="one question to copy, for a new course")
     return main
 
 
+def parse(words: list[str]) -> argparse.Namespace:
+    """A space in front keeps a value such as -1e-3 from passing for an option."""
+    values = {place + 2 for place, word in enumerate(words) if word == "-p"}
+    return parser().parse_args([f" {word}" if place in values else word for place, word in enumerate(words)])
+
+
 def main(words: list[str] | None = None) -> int:
-    arguments = parser().parse_args(words)
+    arguments = parse(sys.argv[1:] if words is None else words)
     # Importing nbformat would spend over a second on this optional grammar, which notebooks never use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe's encoding lacks most letters

@@ -10,7 +10,8 @@ from .catalogue import Question, Selection
 from .handin import handin_zip, summary
 from .output_folder import OutputFolder
 from .packing import Packing
-from .parameters import as_typed, portable, quoted
+from .parameters import as_typed, quoted
+from .places import Places
 from .reuse import installation
 from .runs import Run
 from .settings import assignment_settings, report_settings
@@ -37,8 +38,12 @@ class Document:
         path = (
             "notebooks" if self.is_report else f"notebooks/{first.assignment if self.has_zip else first.name}"
         )
-        values = {name: value for run in runs for name, value in run.values.items()}
-        return f"course-report build {quoted(path)} {as_typed(portable(values))}".rstrip()
+        values = {
+            name: Places([run]).place_of(value) if isinstance(value, Path) else value
+            for run in runs
+            for name, value in run.values.items()
+        }
+        return f"course-report build {quoted(path)} {as_typed(values)}".rstrip()
 
 
 def results_json(results: dict[str, Any]) -> bytes:

@@ -12,10 +12,9 @@ from .. import ReportError
 from ..project import BUNDLED, PACKAGE
 from .catalogue import source_files
 from .packing import Packing
-from .parameters import as_typed
 from .runs import notebook_bytes
 from .settings import SETTINGS
-from .wording import counted, some_of
+from .wording import assigned, some_of
 
 INSTRUCTIONS = """\
 # {title}
@@ -25,7 +24,7 @@ headline numbers.{helpers}
 
 ## Parameters
 
-{parameters}
+    {parameters}
 
 ## How to rerun
 
@@ -90,29 +89,29 @@ def other_libraries(packing: Packing) -> list[str]:
 
 
 def shown(packing: Packing, path: Path) -> str:
-    """From the assignment's folder. Of a path outside it, only the name: the rest tells of this machine."""
-    return path.relative_to(packing.folder).as_posix() if path.is_relative_to(packing.folder) else path.name
+    """As include and exclude name it."""
+    return packing.from_assignment(name) if (name := packing.name_of(path)) else str(path)
 
 
 def instructions(packing: Packing, command: str) -> str:
     settings, runs = packing.settings, packing.runs
     byline = " · ".join(filter(None, [settings.author, settings.student_id]))
-    parameters = [f"{run.question.path.name}: {as_typed(run.parameters) or 'none'}" for run in runs]
+    parameters = [f"{run.question.path.name}: {assigned(run.parameters) or 'none'}" for run in runs]
     text = INSTRUCTIONS.format(
         title=settings.full_title,
         byline=f"{byline}\n\n" if byline else "",
         name=packing.folder.name,
         libraries="".join(f" {requirement}" for requirement in other_libraries(packing)),
         helpers=" `helpers/` holds the algorithms." if packing.helpers else "",
-        parameters=re.sub(r"(?m)^", "    ", "\n".join(parameters)),
+        parameters="\n    ".join(parameters),
         command=command.replace("\n", "\n    "),
     )
-    if any(isinstance(value, Path) for run in runs for value in run.values.values()):
-        text += "\nThe command names data that is not in this zip. Copy it into this folder first.\n"
-    missing = sorted(shown(packing, path) for path in packing.omitted if path in packing.needed)
-    missing += [f"the rest of {shown(packing, folder)}/" for folder in packing.listed_in_part()]
-    if missing:
-        text += f"\nThe notebooks used these, which are not in this zip:\n\n    {some_of(missing)}\n"
+    missing = {packing.place_of(path) for path in (*packing.missing, *packing.given)}
+    missing |= {f"the rest of {packing.place_of(folder)}/" for folder in packing.listed_in_part()}
+    if changed := "\n    ".join(map(packing.place_of, packing.changed())):
+        text += f"\nThe run changed files that it used, so a rerun may differ:\n\n    {changed}\n"
+    if lacking := "\n    ".join(sorted(missing)):
+        text += f"\nThe zip lacks these, which a rerun may seek from this folder:\n\n    {lacking}\n"
     return text
 
 
@@ -121,23 +120,31 @@ def summary(packing: Packing) -> list[str]:
     names = [packing.from_assignment(name).removeprefix("../../") for name in sorted(packing.files)]
     own = [name for name in names if not (packing.helpers and name.startswith("helpers/"))]
     helpers = ", helpers" if packing.helpers else ""
-    lines = [f"packed the PDF, {counted(len(packing.runs), 'notebook')}{helpers} and the tool"]
+    lines = [f"packed the PDF, the notebooks{helpers} and the tool"]
     if packing.made or own:
         lines.append(f"also packed {some_of([*sorted(packing.made), *own])}")
     for reason in dict.fromkeys(packing.omitted.values()):
-        names = [shown(packing, path) for path, why in packing.omitted.items() if why == reason]
-        lines.append(f"left out, as {reason}: {some_of(names)}")
+        paths = [path for path, why in packing.omitted.items() if why == reason]
+        names = [shown(packing, p) + (" (which the PDF shows)" if p in packing.images else "") for p in paths]
+        is_in_readme = set(paths) <= set(packing.missing)
+        listed = some_of(names, ", which its README lists") if is_in_readme else ", ".join(names)
+        lines.append(f"left out, as {reason}: {listed}")
+    lines += [f"left out, as {why}: the output file {name}" for name, why in packing.withheld.items()]
+    if changed := [shown(packing, path) for path in packing.changed()]:
+        lines.append(
+            f"the run used and changed {some_of(changed)}, so a rerun may differ: "
+            "leave inputs as they are, and write to output_path"
+        )
     if folders := [f"{shown(packing, folder)}/" for folder in packing.listed_in_part()]:
         lines.append(
             f"a notebook listed {some_of(folders)}, and a rerun would find fewer files there: "
             f"if that matters, name them under include in {SETTINGS}"
         )
-    for run in packing.runs:
-        if run.record.unseen:
-            lines.append(
-                f"cannot see what {run.question.path.name} read through {' or '.join(run.record.unseen)}: "
-                f"list such files under include in {SETTINGS}"
-            )
+    for run in filter(lambda run: run.record.unseen, packing.runs):
+        lines.append(
+            f"cannot see what {run.question.path.name} read through {' or '.join(run.record.unseen)}: "
+            f"list such files under include in {SETTINGS}"
+        )
     return lines
 
 

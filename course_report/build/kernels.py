@@ -7,12 +7,10 @@ import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
-from queue import Empty
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
-from jupyter_client.asynchronous.client import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import CellTimeoutError
@@ -36,22 +34,6 @@ LAUNCH = (
 START_SECONDS = OUTPUT_SECONDS = 120
 EXIT_SECONDS = 20
 logging.getLogger("papermill").setLevel(logging.CRITICAL)  # failures are reported once, by the build
-
-
-class Client(AsyncKernelClient):
-    async def wait_for_ready(self, timeout: float | None = None) -> None:
-        """As jupyter_client's, less a final wait for silence: nbclient skips stray messages anyway."""
-        for _ in range(START_SECONDS):
-            self.kernel_info()
-            try:
-                reply = await self.get_shell_msg(timeout=1)
-                await self.get_iopub_msg(timeout=0.2)  # until one arrives, outputs could be lost
-            except Empty:
-                if not await self.is_alive():
-                    break
-            else:
-                return self._handle_kernel_info_reply(reply)
-        raise RuntimeError("the kernel is not ready")
 
 
 class Kernel:
@@ -79,10 +61,6 @@ class Kernel:
             @property
             def kernel_spec(self) -> KernelSpec:
                 return KernelSpec(argv=[*command, "{connection_file}"], language="python")
-
-            def client(self, **options: Any) -> AsyncKernelClient:  # type: ignore[override]
-                self.client_factory = Client
-                return super().client(**options)
 
             async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
                 if os.name == "posix":  # another program can take a TCP port before the kernel binds it
@@ -122,6 +100,7 @@ class Kernel:
                 progress_bar=False,
                 kernel_manager_class=self.manager_class(Path(sockets.name)),
                 resources={"metadata": {"path": str(folder)}},
+                start_timeout=START_SECONDS,
                 iopub_timeout=OUTPUT_SECONDS,
                 record_timing=False,
             )

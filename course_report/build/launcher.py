@@ -6,11 +6,13 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from typing import Any
 
 import psutil
 
 from .processes import adopt_orphans, descendants, end_family
 from .recorder import Recorder
+from .watching import watcher
 
 # Imports make many objects and little garbage. Python's own threshold has them searched over and over.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -58,6 +60,12 @@ def main() -> None:
             if code:
                 raise CommandFailed(f"{cmd.strip()} ended with exit code {code}.")
 
+        def safe_execfile(self, *arguments: Any, **options: Any) -> None:
+            """Runs `%run script`, whose option -e allows any exit code."""
+            super().safe_execfile(
+                *arguments, **options | {"raise_exceptions": not options.get("exit_ignore")}
+            )
+
     class Kernel(IPythonKernel):
         shell_class = Shell
 
@@ -72,6 +80,7 @@ def main() -> None:
 
     recorder, own_files = Recorder(log, scratch), open_for_writing()
     app.kernel.shell.events.register("post_run_cell", recorder.look_at_modules)
+    app.kernel.shell.events.register("post_run_cell", watcher(app.kernel.shell, recorder.note))
     sys.addaudithook(recorder.hear)
     app.start()
     # While this thread runs, it can wait for output that ipykernel has stopped sending.

@@ -10,12 +10,14 @@ from .parameters import named_paths
 from .paths import is_housekeeping
 from .places import Places, is_excluded, tidy
 from .runs import Run
-from .settings import assignment_settings
+from .settings import SETTINGS, assignment_settings
 from .stamps import entries, stamp
 
 SUMS = "MD5SUMS"
 HELPERS_SOURCES = (".py", ".pyi", ".typed")
-NAMED = "named by a parameter"
+GIVEN = "given with -p"
+UNSEEN = "not seen to be read (include adds them)"
+ADDABLE = " (include adds them)"
 log = logging.getLogger("course-report")
 
 
@@ -27,54 +29,70 @@ class Packing(Places):
         self.files: dict[str, Path] = {}  # by their names in the zip
         self.made = {name: content for run in runs for name, content in run.made.items()}
         self.omitted: dict[Path, str] = {}  # what one might expect to find, and why it is not there
-        self.needed = {*self.used("read"), *self.used("imported")} - set(self.used("wrote"))
+        self.withheld: dict[str, str] = {}  # the same, for what was made
+        self.images = tidy(images)
+        self.spelled_out = tidy(self.folder / pattern for pattern in self.settings.include)
+        self.needed = {*self.used("read"), *self.used("imported"), *self.images} - set(self.used("wrote"))
+        # The stamps of the files that were read or appended to, as the notebooks met them.
+        met = (item for run in runs for item in (run.record.extended | run.record.read).items())
+        self.before = {tidy([path])[0]: state for path, state in met}
         self.named = [path for run in runs for path in named_paths(run.question, run.values)]
         # A named file's labels may lie beside it.
         self.named += [p.parent for p in self.named if p.is_file() and self.folder in p.parent.parents]
-        self.add_code()
+        self.add_code_and_images()
         self.add_data()
-        for path in filter(Path.is_file, tidy(images)):
-            self.pack(path)
         self.add_included(outputs)
-        self.drop_excluded()
+        self.screen()
+        if any(run.record.unseen for run in runs):
+            notebooks = {*self.folder.glob("*.ipynb"), self.folder / SETTINGS}
+            for path in sorted({*source_files(self.folder)} - {*self.omitted, *notebooks, *outputs}):
+                self.omitted[path] = self.objection(path) or UNSEEN
         packed = set(self.files.values())
         self.omitted = {path: why for path, why in self.omitted.items() if path not in packed}
+        self.missing = [path for path, why in self.omitted.items() if path in self.needed or why == UNSEEN]
 
     def used(self, kind: str) -> list[Path]:
         return sorted(tidy(path for run in self.runs for path in getattr(run.record, kind) if stamp(path)))
+
+    def changed(self) -> list[Path]:
+        """The files that a rerun would not meet as this run did."""
+        changed = [path for path, state in self.before.items() if state and state != stamp(path)]
+        return [path for path in changed if self.name_of(path) and not is_housekeeping(path, self.folder)]
+
+    def is_given(self, path: Path) -> bool:
+        return any(path.resolve().is_relative_to(data) for data in self.given)
 
     def is_named(self, path: Path) -> bool:
         return any(path.resolve().is_relative_to(data) for data in self.named)
 
     def pack(self, path: Path, objection: str | None = None) -> None:
-        name = self.name_of(path)
-        if name and not objection:
+        if (name := self.name_of(path)) and not objection:
             self.files[name] = path
         else:
             self.omitted[path] = objection or "outside the project"
 
-    def add_code(self) -> None:
+    def add_code_and_images(self) -> None:
         helpers = source_files(self.helpers) if self.helpers else []
-        for path in [*self.used("imported"), *(p for p in helpers if p.suffix in HELPERS_SOURCES)]:
-            if path.is_file():
-                self.pack(path, self.privacy(path))
+        code = [*self.used("imported"), *(path for path in helpers if path.suffix in HELPERS_SOURCES)]
+        for path in filter(Path.is_file, [*code, *self.images]):
+            self.pack(path)
 
     def add_data(self) -> None:
-        read, code = self.used("read"), self.used("imported")
+        read, code = [path for path in self.used("read") if self.before[path]], self.used("imported")
         for path in self.used("wrote"):
             if self.folder in path.parents and path.is_file() and path not in read:
-                self.omitted[path] = "a rerun makes them (include adds them)"
+                self.omitted[path] = "a notebook wrote them" + ADDABLE
         for path in read:
             if not path.is_file() or path in code:
                 continue
             if self.is_named(path) and path.name != SUMS:
-                self.pack(path, NAMED)
+                self.pack(path, GIVEN if self.is_given(path) else "a parameter's data" + ADDABLE)
             elif self.is_built_in(path.parent):
                 self.add_built_in(path)
             elif self.folder in path.resolve().parents or (self.helpers in path.parents):
-                self.pack(path, self.privacy(path))
+                self.pack(path)
             elif not is_housekeeping(path, self.folder):
-                self.pack(path, "outside the assignment")
+                self.pack(path, "outside the assignment" + ADDABLE if self.name_of(path) else None)
 
     def is_built_in(self, folder: Path) -> bool:
         homes = [BUNDLED.resolve(), *([self.helpers.parent] if self.helpers else [])]
@@ -93,33 +111,35 @@ class Packing(Places):
     def matching(self, key: str, pattern: str) -> list[Path]:
         # Unlike pathlib's, this * leaves hidden files alone.
         names = glob.glob(pattern, root_dir=self.folder, recursive=True)  # noqa: PTH207
-        if not names:
+        packed = [*self.made, *map(self.from_assignment, self.files)]
+        if not names and not any(is_excluded(name, [pattern]) for name in packed):
             log.warning("%s: nothing in %s matches %r.", key, self.folder.name, pattern)
         return tidy(self.folder / name for name in sorted(names))
 
     def add_included(self, outputs: set[Path]) -> None:
-        given = [value for run in self.runs for value in run.values.values() if isinstance(value, Path)]
         for pattern in self.settings.include:
             for match in self.matching("include", pattern):
                 for path in source_files(match) if match.is_dir() else [match]:
-                    if any(path.resolve().is_relative_to(data) for data in given):
-                        self.pack(path, NAMED)
-                    elif path.is_file() and path.resolve() not in outputs:
-                        is_spelled_out = path in tidy([self.folder / pattern])
-                        self.pack(path, None if is_spelled_out else self.privacy(path))
+                    if path.is_file() and path.resolve() not in outputs:
+                        self.pack(path, GIVEN if self.is_given(path) else None)
 
-    def drop_excluded(self) -> None:
-        names = [*self.made, *map(self.from_assignment, self.files)]
+    def objection(self, path: Path, name: str | None = None) -> str | None:
+        if is_excluded(name or path.relative_to(self.folder).as_posix(), self.settings.exclude):
+            return "excluded"
+        why = None if path in self.spelled_out else self.privacy(path)
+        return why and f"{why} (include adds one by its exact path)"
+
+    def screen(self) -> None:
+        """The one gate, whichever way a file came."""
         for pattern in self.settings.exclude:
-            if not any(is_excluded(name, [pattern]) for name in names):
-                self.matching("exclude", pattern)  # warns of a misspelling
-        for name in list(self.files):
-            if is_excluded(self.from_assignment(name), self.settings.exclude):
-                self.omitted[self.files.pop(name)] = "excluded"
+            self.matching("exclude", pattern)  # warns of a misspelling
+        for name, path in list(self.files.items()):
+            if why := self.objection(path, self.from_assignment(name)):
+                self.omitted[self.files.pop(name)] = why
         for name in list(self.made):
-            if is_excluded(name, self.settings.exclude):
+            if why := self.objection(self.folder / name):
                 del self.made[name]
-                self.omitted[Path(name)] = "excluded"
+                self.withheld[name] = why
 
     def folders(self) -> list[str]:
         """Those that a notebook expects to find, even empty: it lists them or writes into them."""

@@ -13,6 +13,7 @@ from .. import ReportError
 from .catalogue import Question
 from .privacy import is_credential
 from .settings import nearest
+from .watching import bindings
 
 PATH_ENDINGS = ("_path", "_dir", "_folder", "_file")
 WORDS = {"true": True, "false": False, "none": None, "null": None}
@@ -74,19 +75,14 @@ def declared(question: Question) -> dict[str, Parameter]:
     lines, statements = parsed(question)
     found = {}
     for statement in statements:
-        match statement:
-            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
-                comment = lines[(value.end_lineno or 1) - 1].encode()[value.end_col_offset :].decode()
-                default: Any = ...
-                with suppress(ValueError, TypeError):
-                    json.dumps(written := ast.literal_eval(value))  # results.json must be able to hold it
-                    default = written
-                is_float = (
-                    isinstance(statement, ast.AnnAssign) and ast.unparse(statement.annotation) == "float"
-                )
-                found[name] = Parameter(default, comment.strip(" #"), float if is_float else type(default))
-            case ast.AugAssign(ast.Name(name)) if name in found:
-                found[name] = found[name]._replace(default=...)
+        for name, value in bindings(statement):
+            comment = lines[(statement.end_lineno or 1) - 1].encode()[statement.end_col_offset :].decode()
+            default: Any = ...
+            with suppress(ValueError, TypeError):
+                json.dumps(written := ast.literal_eval(value))  # results.json must be able to hold it
+                default = written
+            is_float = isinstance(statement, ast.AnnAssign) and ast.unparse(statement.annotation) == "float"
+            found[name] = Parameter(default, comment.strip(" #"), float if is_float else type(default))
     return found
 
 
@@ -97,11 +93,13 @@ def read_value(name: str, text: str, parameter: Parameter) -> Any:
     if value is not None and text and (name.endswith(PATH_ENDINGS) or names_a_file):
         return Path(text).expanduser().resolve()
     is_secret = is_credential(name) and (isinstance(value, str) or not name.lower().endswith(("key", "keys")))
-    if (is_secret and value) or PASSWORD_IN_ADDRESS.search(text):
+    if (is_secret and value and value is not True) or PASSWORD_IN_ADDRESS.search(text):
         raise ReportError(
             f"{name} looks like a secret, and parameters are printed in the PDF and the zip. Put it in an "
             f"environment variable and read os.environ[{name.upper()!r}], or rename it if it is no secret."
         )
+    if parameter.kind in (list, tuple) and type(value) in (int, float):
+        value = [value]
     if value is not None and parameter.kind in KINDS:
         allowed, wanted = KINDS[parameter.kind]
         if type(value) not in allowed:
@@ -113,25 +111,18 @@ def read_value(name: str, text: str, parameter: Parameter) -> Any:
 
 
 def refuse_lost_values(question: Question, given: set[str]) -> None:
-    """Values take effect just after the parameters cell, so its own lines miss them and later ones win."""
-    first, *others = parameter_cells(question)
-    if others:
+    """Values take effect just after the parameters cell, so its own lines miss them."""
+    if len(parameter_cells(question)) > 1:
         raise ReportError(f"{question.name} has more than one cell tagged parameters. Join them, to use -p.")
     for statement in parsed(question)[1]:
         names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
         uses, sets = ({n.id for n in names if isinstance(n.ctx, kind)} for kind in (ast.Load, ast.Store))
-        if uses & given and not (sets and sets <= given) and not isinstance(statement, ast.FunctionDef):
+        if uses & given and not (sets and sets <= given):
+            line = ast.unparse(statement).splitlines()[0]
             raise ReportError(
-                f"{question.name}: '{ast.unparse(statement)}' would not follow -p {min(uses & given)}. "
+                f"{question.name}: '{line}' would not follow -p {min(uses & given)}. "
                 "Move it from the parameters cell to the next one."
             )
-    cells = question.notebook.cells
-    later = [cell for cell in cells[cells.index(first) + 1 :] if cell.cell_type == "code"]
-    code = "\n".join(c.source for c in later if "injected-parameters" not in c.metadata.get("tags", []))
-    for name in sorted(given):
-        mention = re.search(rf"^.*\b{name}\b.*", code, re.MULTILINE)
-        if mention and re.fullmatch(rf"{name} *= *[-\d.e]+ *(#.*)?|{name} *= *(['\"]).*\2 *", mention[0]):
-            raise ReportError(f"{question.name}: '{mention[0]}' would undo -p {name}. Delete that line.")
 
 
 def distribute(pairs: list[list[str]], questions: list[Question]) -> dict[Question, dict[str, Any]]:
@@ -142,17 +133,14 @@ def distribute(pairs: list[list[str]], questions: list[Question]) -> dict[Questi
             guess = nearest(name, known)
             hint = f"Did you mean {guess!r}?" if guess else "'course-report list' shows the names."
             raise ReportError(f"No selected notebook has the parameter {name!r}. {hint}")
+    shares = {}
     for question in questions:
-        if given := dict(pairs).keys() & declared(question).keys():
-            refuse_lost_values(question, given)
-    return {
-        question: {
-            name: read_value(name, text, declared(question)[name])
-            for name, text in sorted(dict(pairs).items())
-            if name in declared(question)
-        }
-        for question in questions
-    }
+        parameters = declared(question)
+        texts = {name: text for name, text in sorted(dict(pairs).items()) if name in parameters}
+        if texts:
+            refuse_lost_values(question, set(texts))
+        shares[question] = {name: read_value(name, text, parameters[name]) for name, text in texts.items()}
+    return shares
 
 
 def portable(values: dict[str, Any]) -> dict[str, Any]:
@@ -177,8 +165,7 @@ def as_typed(values: dict[str, Any]) -> str:
     def typed(value: Any) -> str:
         if isinstance(value, str | Path):
             return str(value)
-        text = repr(value) if '"' in json.dumps(value) else json.dumps(value)
-        return f" {text}" if re.match(r"-.*[eI]", text) else text  # or -1e-05 would pass for an option
+        return repr(value) if '"' in json.dumps(value) else json.dumps(value)
 
     return " ".join(f"-p {name} {quoted(typed(value))}" for name, value in values.items())
 

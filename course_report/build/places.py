@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
-from ..project import INSTALLED_HELPERS
+from ..project import BUNDLED, INSTALLED_HELPERS
 from .privacy import is_credential
 from .runs import Run
 
@@ -45,6 +45,7 @@ class Places:
         self.project = self.folder.parent.parent
         found = tidy(folder for run in runs for folder in run.record.helpers)
         self.helpers = next((path for path in found if not self.is_among_notebooks(path)), None)
+        self.given = [value for run in runs for value in run.values.values() if isinstance(value, Path)]
         self.homes = {self.folder.parent: "notebooks", self.project: ""}
         if self.helpers:
             self.homes = {self.helpers: "helpers"} | self.homes
@@ -59,27 +60,23 @@ class Places:
                 return posixpath.join(name, *path.relative_to(home).parts)
         return None
 
+    def place_of(self, path: Path) -> str:
+        """Where a rerun looks for it, from the zip's top. No folder outside the project is told."""
+        start = next((data for data in self.given if path.is_relative_to(data)), path).parent
+        return self.name_of(path) or path.relative_to(start).as_posix()
+
     def from_assignment(self, name: str) -> str:
         return posixpath.relpath(f"/{name}", f"/notebooks/{self.folder.name}")
 
     def privacy(self, path: Path) -> str | None:
         """Why it is private, by any part of its path or of the one that it links to."""
-        parts = [
-            part
-            for form in (path, path.resolve())
-            for part in (form.relative_to(self.nearest_home(form)).parts)
-        ]
+        forms = (path, path.resolve())
+        parts = [part for form in forms for part in form.relative_to(self.nearest_home(form)).parts]
         if any(part.startswith(".") for part in parts):
             return "hidden"
         return "named like a credential" if any(map(is_credential, parts)) else None
 
     def nearest_home(self, path: Path) -> Path:
         """The folders above the project, and the assignment's own name, say nothing of a file."""
-        homes = [
-            *filter(None, [self.helpers]),
-            self.folder,
-            *self.homes,
-            *self.project.parents,
-            Path(path.anchor),
-        ]
-        return next(home for home in homes if path.is_relative_to(home))
+        homes = {self.folder, *self.homes, *self.project.parents, BUNDLED, BUNDLED.resolve()}
+        return next((home for home in (path, *path.parents) if home in homes), Path(path.anchor))

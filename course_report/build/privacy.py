@@ -11,10 +11,15 @@ from nbformat import NotebookNode
 from ..project import BUNDLED, PACKAGE
 from .paths import LIBRARY_FOLDERS
 
-# Patterns of words. A token or a key counts only as the last word, for token_counts.csv is data.
+# Patterns of words. The ambiguous ones count only at the end, for token_counts.csv is data.
 CREDENTIAL = re.compile(
-    r"credential|\b(creds|secrets?|passwords?|passwd|api ?keys?|service account|id (rsa|ecdsa|ed25519))\b"
-    r"|\b(token|keys?)(\.\w+)?$|^kaggle\b.*\.json$|\.(pem|env|p12|pfx)$"
+    r"credential|\b(creds|secrets?|pass(words?|wd|phrase)|pwd?|o?auth|api ?keys?|service account)\d*\b"
+    r"|\b(token|keys?|pass) ?\d*(\.\w+)?$|\bid (rsa|ecdsa|ed25519)\b|^kaggle\b.*\.json$|\.(pem|env|p12|pfx)$"
+)
+# Any such word marks a secret, except within a common term. In doubt, a name is kept out.
+COMMON_TERM = re.compile(
+    r"\b((pad|[be]os|unk|sep|cls|mask|start|end|stop) token|(answer|sort|group|join|label) keys?"
+    r"|(forward|backward|first|second|n) pass|secret sharing|password (strength|length))\b"
 )
 # ipykernel names each cell as a file in the temporary folder.
 CELL_FILE = r"(?:[A-Za-z]:[\\/][^:\n]*?|(?<![^\s\"'(])/[^\s:]*?)[\\/]ipykernel_\d+[\\/]+\d+\.py"
@@ -29,7 +34,7 @@ MACHINE_NOTICE = re.compile(
 
 def is_credential(name: str) -> bool:
     words = re.sub(r"[_-]|(?<=[a-z])(?=[A-Z])", " ", name)
-    return bool(CREDENTIAL.search(words.lower()))
+    return bool(CREDENTIAL.search(COMMON_TERM.sub("term", words.lower())))
 
 
 def tidied_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:

@@ -1,4 +1,4 @@
-"""How many kernels can run, and ending one together with every process that its cells started."""
+"""Ending a kernel together with every process that its cells started."""
 
 import ctypes
 import os
@@ -9,13 +9,6 @@ from contextlib import suppress
 import psutil
 
 PR_SET_CHILD_SUBREAPER = 36
-
-
-def usable_cores() -> int:
-    """Those that affinity and a container's quota allow."""
-    import joblib
-
-    return joblib.cpu_count()
 
 
 def adopt_orphans() -> None:

@@ -20,6 +20,7 @@ class Record:
     searched: Paths = field(default_factory=dict)  # the folders on sys.path
     helpers: Paths = field(default_factory=dict)  # the folder that `import helpers` gave, if any
     unseen: dict[str, None] = field(default_factory=dict)  # the ways in which it may have read more
+    replaced: dict[str, int] = field(default_factory=dict)  # given parameters, by the execution count
 
     @classmethod
     def from_log(cls, log: Path) -> "Record":

@@ -1,5 +1,5 @@
 // The parts of a report. Beside Typst's own, it uses these names of pdf/template.typ:
-// theme, muted, part and head-level.
+// theme, muted, part, code-lines and head-level.
 
 #let front(course, title, byline, statements) = {
   set par(justify: false)
@@ -65,14 +65,7 @@
   block(sticky: true, text(9pt)[It also uses #places.join(", ", last: " and ").])
 }
 
-// A line is none if it is blank, and otherwise the width of its indentation and the rest.
-#let code-lines(..lines) = {
-  set text(font: "DejaVu Sans Mono", size: 8pt, hyphenate: false, ligatures: false, overhang: false)
-  set par(justify: false, leading: 0.36em, spacing: 0.36em)
-  for line in lines.pos() {
-    if line == none { v(0.45em) } else {
-      let indent = calc.min(line.first(), 48) * 0.602em
-      par(hanging-indent: indent + 2.4em, h(indent) + line.last())
-    }
-  }
-}
+// Set tight, with low blank lines, to save pages.
+#let source-file(lines) = text(8pt, code-lines(
+  gap: 0.36em, lines.map(line => if line.last() == [~] { (0, text(1pt)[~]) } else { line }),
+))

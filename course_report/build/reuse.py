@@ -28,8 +28,9 @@ def installation() -> str:
 
 
 def surroundings(run: Run, outputs: set[Path]) -> dict[str, str | None]:
-    """What counts even if it was not opened: the assignment's folder, and the data that parameters name."""
-    files = [path for path in source_files(run.question.path.parent) if path not in outputs]
+    """What counts even if it was not opened: the assignment, the project's data/, and named data."""
+    folder = run.question.path.parent
+    files = {*source_files(folder), *source_files(folder.parent.parent / "data")} - outputs
     own = {str(path): stamp(path) for path in files if path.suffix != ".ipynb" and path.name != SETTINGS}
     named = named_paths(run.question, run.values)
     return own | {str(path): listing(str(path)) if path.is_dir() else stamp(path) for path in named}

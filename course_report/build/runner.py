@@ -15,7 +15,7 @@ import nbformat
 from .. import ReportError
 from ..protocol import KEY
 from . import failures
-from .catalogue import Question, Selection, source_files
+from .catalogue import Question, Selection
 from .kernels import Kernel
 from .output_folder import OutputFolder, checksum_of
 from .paths import is_housekeeping
@@ -65,13 +65,10 @@ class Runner:
             print(f"[{count:2}/{len(self.values)}] {question.name}  {status}", file=sys.stderr)
             if not failed:
                 yield self.done[question]
-        skipped = [
-            f"{question.name} did not run, because a notebook that it needs failed"
-            for question in self.values
-            if question not in self.done and question not in failed
-        ]
         if failed:
-            raise ReportError("\n".join(sorted(failed.values()) + skipped))
+            skipped = [question for question in self.values if question not in self.done | failed]
+            notes = [f"{question.name} did not run: a notebook that it needs failed" for question in skipped]
+            raise ReportError("\n".join(sorted(failed.values()) + notes))
         self.refuse_races()
 
     def refuse_races(self) -> None:
@@ -142,11 +139,17 @@ class Runner:
             run.record = kernel.run(run.notebook, question.path.parent)
         except failures.Failure as cause:
             raise ReportError(failures.report(question.name, run.notebook, run.values, str(cause))) from None
+        for name, count in run.record.replaced.items():
+            cell = next(cell for cell in run.notebook.cells if cell.get("execution_count") == count)
+            raise ReportError(
+                f"{question.name}, cell {cell.metadata.source_number} undoes -p {name}, by setting it anew. "
+                "Use another name there, or move that code above the parameters cell."
+            )
         data = [value for value in run.values.values() if isinstance(value, Path)]
         Shortener([*list(question.path.parents)[:3], kernel.output], data).clean(run.notebook)
-        for path in source_files(kernel.output):
+        for path in filter(Path.is_file, sorted(kernel.output.rglob("*"))):
             name, content = path.relative_to(kernel.output).as_posix(), path.read_bytes()
-            if given.get(name) != content:
+            if given.get(name) != content and "__pycache__" not in name:
                 run.made[name] = content
 
     def restore(self, run: Run, given: dict[str, str]) -> bool:

@@ -17,6 +17,7 @@ from ..protocol import KEY, results_of
 from .catalogue import Question
 from .parameters import declared, portable
 from .record import Record
+from .watching import GIVEN
 
 INJECTED = "injected-parameters"
 log = logging.getLogger("course-report")
@@ -24,11 +25,6 @@ log = logging.getLogger("course-report")
 
 def tags_of(cell: NotebookNode) -> set[str]:
     return set(cell.metadata.get("tags", []))
-
-
-def is_removed(cell: NotebookNode) -> bool:
-    """Whether the author has taken the cell's outputs out of the PDF."""
-    return bool({"remove-cell", "remove-output"} & tags_of(cell))
 
 
 def prepared(question: Question, values: dict[str, Any]) -> NotebookNode:
@@ -51,7 +47,7 @@ def prepared(question: Question, values: dict[str, Any]) -> NotebookNode:
 def assignments(values: dict[str, Any]) -> str:
     """The injected cell, as papermill writes it."""
     texts = {name: str(value) if isinstance(value, Path) else value for name, value in values.items()}
-    return translate_parameters("python3", "python", texts)
+    return translate_parameters("python3", "python", texts, GIVEN)
 
 
 def notebook_bytes(notebook: NotebookNode) -> bytes:
@@ -95,7 +91,7 @@ class Run:
 
     def printed(self, key: str) -> list[str]:
         """What the outputs noted under `key`, except in cells that are kept out of the PDF."""
-        cells = [cell for cell in self.notebook.cells if not is_removed(cell)]
+        cells = [cell for cell in self.notebook.cells if not {"remove-cell", "remove-output"} & tags_of(cell)]
         return notes_of([output for cell in cells for output in cell.get("outputs", [])], key)
 
     @property

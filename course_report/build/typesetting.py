@@ -12,11 +12,10 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 from ..pdf.chapter import Chapter, to_chapter
 from ..pdf.document import compile_pdf
 from ..pdf.exporter import TypstPDFExporter
+from ..pdf.listings import highlighted
 from ..pdf.literals import string
 from ..protocol import plain
 from . import appendix
-from .cells import place_of_code
-from .code_pages import code_lines
 from .runs import Run
 from .settings import Settings, assignment_settings, report_settings
 
@@ -114,7 +113,7 @@ def back(runs: list[Run], combined: bool, command: str) -> Chapter:
         if earlier:
             page.append(f"#printed-earlier({', '.join(earlier)})")
         page += [
-            f"#file-heading({string(name)})\n{code_lines(source)}"
+            f"#file-heading({string(name)})\n#source-file({highlighted(source, 'python')})"
             for name, source in listings.items()
             if name not in printed
         ]
@@ -136,7 +135,7 @@ class Typesetter:
             question, notebook = run.question, copy.deepcopy(run.shareable)
             setting = assignment_settings(question.path.parent).code
             for cell in notebook.cells:
-                if cell.cell_type == "code" and place_of_code(cell, setting) != "inline":
+                if cell.cell_type == "code" and appendix.place_of_code(cell, setting) != "inline":
                     cell.metadata.tags = sorted({*cell.metadata.tags, "remove-input"})
             prefix = f"{question.number}." if question.number else ""
             self.chapters[run] = self.exporter.chapter(notebook, question.name, question.path.parent, prefix)

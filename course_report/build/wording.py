@@ -1,13 +1,13 @@
-"""Lists and counts in messages."""
+"""Lists in messages."""
 
 MOST_NAMES = 20
 
 
-def counted(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+def assigned(parameters: dict[str, object]) -> str:
+    return "; ".join(f"{name} = {value}" for name, value in parameters.items() if value is not None)
 
 
-def some_of(names: list[str]) -> str:
+def some_of(names: list[str], where: str = "") -> str:
     if len(names) <= MOST_NAMES:
         return ", ".join(names)
-    return f"{', '.join(names[:MOST_NAMES])} and {len(names) - MOST_NAMES:,} more"
+    return f"{', '.join(names[:MOST_NAMES])} and {len(names) - MOST_NAMES:,} more{where}"

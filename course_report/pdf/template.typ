@@ -108,14 +108,14 @@
 
 #let ink = (comment: luma(105), string: rgb("#1d6b3a"), number: rgb("#a8480b"), keyword: rgb("#7a2a8c"), name: theme)
 // A line that wraps goes on further right than it began, by a step that no nested block would take.
-#let code-lines(lines) = {
+#let code-lines(lines, gap: 0.5em) = {
   let (character, step, deepest) = (0.602em, 6, 40)
-  set par(justify: false, leading: 0.5em, spacing: 0.5em)
+  set par(justify: false, leading: gap, spacing: gap)
   set text(font: "DejaVu Sans Mono", hyphenate: false, ligatures: false, overhang: false)
   for (number, (indent, line)) in lines.enumerate(start: 1) {
     let body = par(hanging-indent: (calc.min(indent, deepest) + step) * character, line)
     let is-kept-with-next = number < lines.len() and number in (1, lines.len() - 1)
-    if is-kept-with-next { block(sticky: true, spacing: 0.5em, body) } else { body }
+    if is-kept-with-next { block(sticky: true, spacing: gap, body) } else { body }
   }
 }
 #let listing(kind, scale, lines) = {
