@@ -175,18 +175,20 @@ def new_notebook(lab, name, *code):
 
 
 def test_an_edit_that_has_not_run_stays_in_view_and_the_export_says_so(lab, page, tmp_path):
-    name = new_notebook(lab, "edited.ipynb", "%%answer\nIt is <<6 * 7>>.", "%%say\nSo is <<40 + 2>>.")
+    prose = ("%%say if False\nUnsaid.", "%%answer\nIt is <<6 * 7>>.", "%%say\nSo is <<40 + 2>>.")
+    name = new_notebook(lab, "edited.ipynb", *prose)
     notebook = visit(lab, page, name)
     choose(page, "Run", "Run All Cells")
     expect(notebook).to_contain_text("So is 42.")
     notebook.locator(".cm-content", has_text="%%answer").click()
     page.keyboard.press("ControlOrMeta+End")
     page.keyboard.type(" Second thoughts.")
-    assert "outofdate" in export(page, tmp_path)
+    printed = export(page, tmp_path)
+    assert "outofdate" in printed and "Unsaid" not in printed
 
     notebook = visit(lab, page, name)
     expect(notebook.locator(".cm-content", has_text="Second thoughts.")).to_be_visible()
-    expect(notebook.locator(".jp-InputPlaceholder")).to_have_count(1)
+    expect(notebook.locator(".jp-InputPlaceholder")).to_have_count(2)
 
 
 def test_a_bad_parameter_leaves_a_short_message_in_view(lab, page):
