@@ -56,8 +56,9 @@ def plot_points(ax: Any, points: Any, labels: Any) -> None:
         first_nearby = np.flatnonzero(np.abs(X - place).max(axis=1) < touching)[0]
         numbers[tuple(X[first_nearby])].append(str(i + 1))
     for place, together in numbers.items():
-        box = {"facecolor": "white", "alpha": 0.7, "pad": 0.3, "linewidth": 0}
-        ax.annotate(", ".join(together), place, (5, 5), textcoords="offset points", fontsize=9, bbox=box)
+        box = {"facecolor": "white", "boxstyle": "round,pad=0.12", "linewidth": 0}
+        style = {"fontsize": 9, "bbox": box, "zorder": 2.5}  # over the lines, under the points
+        ax.annotate(", ".join(together), place, (5, 5), textcoords="offset points", **style)
 
 
 def cut(view: View, weights: Sequence[Any]) -> tuple[list[Place], list[Place]]:

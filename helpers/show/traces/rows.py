@@ -35,7 +35,7 @@ def rows_of(trace: Trace, times: range) -> dict[str, Any]:
                 "$y_i$": signed(trace.labels[step.index]),
                 "weights before": wrappable(step.before),
                 "activation": exact(step.activation),
-                "prediction": signed(step.prediction) if step.prediction else "0 (neither)",
+                "prediction": signed(step.prediction) if step.prediction else "0",
                 "weights after": wrappable(step.after),
                 "update": str(bisect(updates, t)) if step.mistake else "",
             }
