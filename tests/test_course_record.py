@@ -40,7 +40,7 @@ def assert_extremes(recorded, w, files):
     dictionary = (files / "pa3dictionary.txt").read_text("utf-8").split()
     for side, sign in (("highest", 1), ("lowest", -1)):
         ranked = sorted(range(len(w)), key=lambda j: -sign * w[j])
-        assert w[ranked[2]] != w[ranked[3]] and recorded[side]["count"] == 3
+        assert w[ranked[2]] != w[ranked[3]] and recorded[side]["tied"] == []
         assert recorded[side]["words"] == [
             {"word": dictionary[j], "coordinate": j + 1, "weight": pytest.approx(w[j], rel=1e-4)}
             for j in ranked[:3]

@@ -29,6 +29,7 @@ BLOCK_ENTRIES, BLOCK_ROWS = 2**21, 200  # a block of X this size is still in the
 BLAS = ThreadpoolController().select(user_api="blas")
 
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
+Run = Iterator[tuple[np.ndarray, float]]
 
 
 class Descent(NamedTuple):
@@ -37,7 +38,7 @@ class Descent(NamedTuple):
     converged: bool
 
 
-def gradient_descent(objective: Objective, w: np.ndarray, rate: float, steps: int) -> Iterator[tuple]:
+def gradient_descent(objective: Objective, w: np.ndarray, rate: float, steps: int) -> Run:
     """The weights and the loss at the start, and after each step."""
     for _ in range(steps + 1):
         loss, gradient = objective(w)

@@ -2,7 +2,7 @@
 
     θ = (XᵀX + I/β)⁻¹Xᵀy,   where X has a leading column of ones
 
-With X = USVᵀ this is V diag(s / (s² + 1/β)) Uᵀy, so one decomposition serves every β.
+With X = U diag(γ) Vᵀ this is V diag(γ / (γ² + 1/β)) Uᵀy, so one decomposition serves every β.
 """
 
 from collections.abc import Sequence
@@ -23,9 +23,9 @@ DEFAULT_BETAS = np.logspace(-10, 20, 91)  # on standardised columns, from θ = 0
 
 def map_estimates(X: np.ndarray, y: np.ndarray, betas: np.ndarray) -> np.ndarray:
     """θ for each β, one to a column."""
-    U, s, Vt = np.linalg.svd(X, full_matrices=False)
-    check_no_overflow(s**2)
-    return Vt.T @ ((s * (y @ U))[:, None] / (s[:, None] ** 2 + 1 / betas))
+    U, gamma, Vt = np.linalg.svd(X, full_matrices=False)
+    check_no_overflow(gamma**2)
+    return Vt.T @ ((gamma * (y @ U))[:, None] / (gamma[:, None] ** 2 + 1 / betas))
 
 
 def standardised_estimates(X: np.ndarray, y: np.ndarray, betas: np.ndarray) -> np.ndarray:

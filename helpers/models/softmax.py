@@ -12,12 +12,11 @@ from scipy.special import log_softmax
 from .base import SoftmaxClassifier, one_hot
 from .linear import TrainedByDescent, gradient_of_weights, scores_of
 
+LossAndGradient = tuple[float, np.ndarray]
 
-def softmax_loss(W: np.ndarray, X: Any, y: ArrayLike, l2: float = 0) -> tuple[float, np.ndarray]:
-    """The mean loss and its gradient. X may be a scipy sparse array, and y holds row numbers of W.
 
-    If W has one more column than X, that last column is the bias.
-    """
+def softmax_loss(W: np.ndarray, X: Any, y: ArrayLike, l2: float = 0) -> LossAndGradient:
+    """X may be sparse, y holds row numbers of W, and an extra column of W is the bias."""
     N = X.shape[0]
     t = one_hot(y, len(W), N)
     log_p = log_softmax(scores_of(W, X), axis=0)  # by log-sum-exp, so nothing overflows
