@@ -3,12 +3,14 @@ import re
 from pathlib import Path
 from types import SimpleNamespace
 
+import matplotlib
 import pytest
 from hypothesis import HealthCheck, settings
 from support import ROOT, course_report
 
 import helpers
 
+matplotlib.use("agg")  # on a desktop, pyplot would open windows
 settings.register_profile(
     "quick",
     max_examples=40,

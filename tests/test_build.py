@@ -197,7 +197,7 @@ def test_a_full_disk_changes_nothing(project, monkeypatch):
 
 def test_a_build_killed_between_two_moves_is_finished_by_the_next(project, monkeypatch):
     def die_at_b(path, target):
-        if path.name == "b.pdf":
+        if path.name == "b.pdf" and path != target:  # on Windows, a move onto itself comes first
             raise SystemExit
         os.replace(path, target)  # noqa: PTH105
 

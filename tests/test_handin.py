@@ -422,13 +422,13 @@ def test_a_zips_settings_read_back(name, author):
 
 
 def test_a_short_folder_name_is_not_mistaken_for_a_path(monkeypatch):
-    monkeypatch.setenv("HOME", "/root")
+    monkeypatch.setattr(Path, "home", lambda: Path("/root"))
     text = "<root><code>(a + b)/code</code></root>"
     assert Shortener([Path("/code")], []).within(text) == text
 
 
 def test_paths_are_shortened_and_their_lookalikes_are_not(monkeypatch):
-    monkeypatch.setenv("HOME", "/home/al")
+    monkeypatch.setattr(Path, "home", lambda: Path("/home/al"))
     shortener = Shortener([Path("/home/al/ml")], [Path("/mnt/secret/digits")])
     text = "/home/al/ml/a.py:3 '/home/al/x' /mnt/secret/digits/b /var/t/ipykernel_12/345.py:1 /home/al/ml."
     assert shortener.within(text) == "a.py:3 '~/x' digits/b cell:1 .."
