@@ -18,6 +18,7 @@ from course_report.init import init
 
 pytestmark = pytest.mark.slow
 PATIENCE = 180  # seconds for any one step, which only a failure or a busy machine uses
+WHOLE_NOTEBOOK = {"width": 1300, "height": 9000}  # pixels; slow to paint
 TOP_MARGIN, BOTTOM_MARGIN = 0.9 * 72, 0.8 * 72  # points; they hold the running head and the page number
 # The PDF words its links and captions' numbers itself, and says what a derivation's mark means only once.
 WORDS_BETWEEN_FORMULAS = """outputs => outputs.flatMap(output => {
@@ -72,7 +73,7 @@ def browser():
 
 @pytest.fixture
 def page(lab, browser):
-    with browser.new_context(viewport={"width": 1300, "height": 9000}) as context:
+    with browser.new_context(viewport={"width": 1300, "height": 800}) as context:
         context.set_default_timeout(1000 * PATIENCE)
         context.request.get(f"{lab['url']}lab?token={lab['token']}")  # which logs in
         yield context.new_page()
@@ -125,6 +126,7 @@ def expect_every_figure(notebook, path):
 
 
 def test_read_run_slide_export_and_reopen(lab, page, tmp_path):
+    page.set_viewport_size(WHOLE_NOTEBOOK)
     path = Path(lab["root_dir"], "notebooks", "cmsc678-hw2/q1-perceptron-trace.ipynb")
     path.write_text(path.read_text("utf-8").replace('"remove-cell"', ""), "utf-8")  # export the sliders too
     visit(lab, page, "start.ipynb").locator(f'a[href*="{path.name}"]').click()
@@ -192,7 +194,6 @@ def test_an_edit_that_has_not_run_stays_in_view_and_the_export_says_so(lab, page
 
 
 def test_a_bad_parameter_leaves_a_short_message_in_view(lab, page):
-    page.set_viewport_size({"width": 1300, "height": 800})
     notebook = visit(lab, page, "cmsc678-a2/q1-perceptron-by-hand.ipynb")
     notebook.locator(".cm-content", has_text="labels = [").first.click()
     page.keyboard.press("ControlOrMeta+End")
@@ -218,6 +219,7 @@ def test_a_sliders_error_replaces_its_picture(lab, page):
 
 
 def test_the_start_page_shows_an_algorithm(lab, page):
+    page.set_viewport_size(WHOLE_NOTEBOOK)
     start = visit(lab, page, "start.ipynb")
     choose(page, "Run", "Run All Cells")
     expect(start).to_contain_text("class GDA(")
