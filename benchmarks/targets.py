@@ -29,7 +29,7 @@ COLUMNS = (
 )
 BUDGET = 0.5  # seconds of repeats for each setting
 TOO_LONG_TO_REPEAT = 3  # seconds; a slower peer is not run again for its memory
-SEED = 7000  # generated data starts here, away from the seeds on which the defaults were chosen
+SEED = 9000  # generated data starts here, away from the seeds on which the defaults were chosen
 Split = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # X, y, X_test, y_test
 
 

@@ -45,6 +45,7 @@ HELPERS_PLUMBING = (  # folders, files or wildcards, from `helpers`
     "models/columns.py",
     "models/compiled.py",
     "models/convex_hull.py",
+    "models/cores.py",
     "models/points.py",
     "models/whitening.py",
 )

@@ -16,7 +16,7 @@ from helpers import (
     mlp_loss,
     softmax_loss,
 )
-from helpers.models import descent
+from helpers.models import cores, descent
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -47,6 +47,7 @@ def test_softmax_loss_and_gradient(seed, layout, bias, l2):
     np.testing.assert_allclose(gradient, finite_differences(expected, W), atol=1e-8)
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("density", [1, 0.1])
 @pytest.mark.parametrize(
     "model",
@@ -57,7 +58,7 @@ def test_blocks_of_rows_add_up_to_the_whole(model, density, monkeypatch):
     random = np.random.default_rng(0)
     X, y = random.normal(size=(700, 5)) * (random.random((700, 5)) < density), random.integers(2, size=700)
     whole = model.fit(X, y).predict_proba(X), model.loss_curve_[-1]
-    monkeypatch.setattr(descent, "BLOCK_ENTRIES", 1)
+    monkeypatch.setattr(cores, "BLOCK_ENTRIES", 1)
     np.testing.assert_allclose(model.fit(X, y).predict_proba(X), whole[0], atol=1e-5)
     assert model.loss_curve_[-1] == pytest.approx(whole[1], rel=1e-5)
 

@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from helpers import MLP, MLPCV, LogisticRegression, SoftmaxRegression, load_newsgroups
+from helpers import MLP, MLPCV, LogisticRegression, SoftmaxRegression, load_newsgroups, softmax_loss
 
 MODELS = [LogisticRegression(), SoftmaxRegression(), MLP(4), MLPCV((2, 4), folds=2)]
 X, y = datasets.make_classification(
@@ -163,6 +163,15 @@ def test_softmax_regression_reaches_scikit_learns_penalised_optimum(bias, units)
     np.testing.assert_allclose(
         np.column_stack([ours.coef_, ours.intercept_]), theirs.fit(rows, y).coef_, atol=1e-5
     )
+
+
+def test_a_penalised_fit_of_wide_data_does_not_stop_because_its_loss_is_small():
+    rows, labels = datasets.make_classification(
+        60, 5000, n_informative=40, n_classes=3, class_sep=4, random_state=0
+    )
+    best = linear_model.LogisticRegression(fit_intercept=False, tol=1e-10).fit(rows, labels).coef_
+    found = SoftmaxRegression(fit_intercept=False, l2=0.5).fit(rows, labels).coef_
+    assert softmax_loss(found, rows, labels, 0.5)[0] < 1.05 * softmax_loss(best, rows, labels, 0.5)[0]
 
 
 @pytest.mark.slow

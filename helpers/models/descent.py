@@ -6,16 +6,11 @@ L-BFGS              w ← w - η H ∇L(w),   where H estimates the inverse Hess
 
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from joblib import cpu_count
 from scipy.optimize import OptimizeResult, minimize
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import gen_batches
-from threadpoolctl import ThreadpoolController
 
 from .base import check_no_overflow
 
@@ -24,9 +19,7 @@ MEMORY = 10  # how many steps H is built from
 SMALL_LOSS = 0.01  # `tol` is a fraction of the loss, or of this if the loss is smaller
 FLAT = 0.03  # at a minimum, the squared gradient is below this fraction of the loss
 OUT_OF_STEPS = 1  # as scipy reports it
-BLOCK_ENTRIES, BLOCK_ROWS = 2**21, 200  # a block of X this size is still in the cache for its gradient
 
-BLAS = ThreadpoolController().select(user_api="blas")
 
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
 Run = Iterator[tuple[np.ndarray, float]]
@@ -83,25 +76,6 @@ def lbfgs(
     result = minimize(evaluate, w, jac=True, method="L-BFGS-B", callback=after_step, options=options)
     # scipy also stops when no step helps, whether through rounding at the minimum or a wrong gradient.
     return Descent(result.x, losses, converged=result.status != OUT_OF_STEPS and is_flat(max(tol**0.5, FLAT)))
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """BLAS's threads gain little on such thin products, and numpy's and scipy's get in each other's way."""
-    with BLAS.limit(limits=1):
-        yield
-
-
-def blocks_of(n_rows: int, n_columns: int) -> list[slice]:
-    return list(gen_batches(n_rows, max(BLOCK_ROWS, BLOCK_ENTRIES // n_columns)))
-
-
-def summed(loss_and_gradients: Callable[[Any], tuple], blocks: list) -> tuple:
-    """The results for all the blocks, added up. The cores share the blocks."""
-    if len(blocks) == 1:
-        return loss_and_gradients(blocks[0])
-    with ThreadPoolExecutor(cpu_count()) as pool:
-        return tuple(map(sum, zip(*pool.map(loss_and_gradients, blocks), strict=True)))
 
 
 def warn_unconverged(model: object, steps: int) -> None:

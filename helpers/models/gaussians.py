@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.linalg import qr
 from sklearn.utils.validation import check_is_fitted
 
 from .base import SoftmaxClassifier, check_no_overflow, check_positive
@@ -21,12 +22,18 @@ def centre(rows: np.ndarray) -> np.ndarray:
     return first + rest
 
 
-def add_outer_products(total: np.ndarray, rows: np.ndarray) -> None:
-    """total += Σ rrᵀ over the rows r. Columns of zeros, such as blank pixels, are skipped."""
-    used = np.flatnonzero(rows.any(axis=0))
+def outer_products(rows: np.ndarray) -> np.ndarray:
+    """Σ rrᵀ over the rows r. Columns of zeros, such as blank pixels, are skipped."""
+    used, total = np.flatnonzero(rows.any(axis=0)), np.zeros((rows.shape[1], rows.shape[1]))
     rows = rows.take(used, axis=1)
-    total[np.ix_(used, used)] += rows.T @ rows
+    total[np.ix_(used, used)] = rows.T @ rows
     check_no_overflow(total.diagonal())
+    return total
+
+
+def class_roots(X: np.ndarray, y: np.ndarray, means: np.ndarray) -> list[np.ndarray]:
+    """For each class, a small R with RᵀR = Σ (x - μ)(x - μ)ᵀ, which keeps the digits that this sum loses."""
+    return [qr(X[y == k] - mean, mode="raw", check_finite=False)[1] for k, mean in enumerate(means)]
 
 
 class GaussianClassifier(SoftmaxClassifier):

@@ -18,7 +18,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from .base import check_counts, check_positive
 from .columns import cholesky_factor, principal_rows, square_root
-from .gaussians import GaussianClassifier, add_outer_products, centre
+from .cores import one_blas_thread, summed
+from .gaussians import GaussianClassifier, centre, class_roots, outer_products
 
 
 class GDA(GaussianClassifier):
@@ -27,33 +28,38 @@ class GDA(GaussianClassifier):
     factor_: Any  # the lower triangular L with LLᵀ = Σ + εI
     root_: Any  # or, with fewer rows than columns, the smaller S with SᵀS = Σ
 
+    @one_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, y = self._training_rows(X, y)
         (N, d), K = X.shape, len(self.classes_)
         self.priors_ = np.bincount(y) / N
         if d > N:
             return self._fit_wide(X, y)
-        self.means_, scatter = np.empty((K, d)), np.zeros((d, d))
-        for k in range(K):
+        self.means_ = np.empty((K, d))
+
+        def scatter_of(k: int) -> tuple[np.ndarray]:
             rows = X[y == k]
             self.means_[k] = centre(rows)
-            add_outer_products(scatter, rows)
+            return (outer_products(rows),)
+
+        [scatter] = summed(scatter_of, range(K))
         self.covariance_, self.root_ = scatter / N, None
         self.eps_ = self._choose_eps(X, self.covariance_.diagonal(), covariances=1)
-        self.factor_ = cholesky_factor(self.covariance_, self.eps_, lambda: self._residuals(X, y), X.dtype)
+        self.factor_ = cholesky_factor(
+            self.covariance_,
+            self.eps_,
+            lambda: np.vstack(class_roots(X, y, self.means_)) / np.sqrt(N),
+            X.dtype,
+        )
         return self._apply_bayes_rule()
 
     def _fit_wide(self, X: np.ndarray, y: np.ndarray) -> Self:
         """The same fit without forming Σ, which would be larger than X."""
         self.means_ = np.array([centre(X[y == k]) for k in range(len(self.classes_))])
-        self.root_, self.factor_ = principal_rows(self._residuals(X, y)), None
+        self.root_, self.factor_ = principal_rows((X - self.means_[y]) / np.sqrt(len(X))), None
         self.eps_ = self._choose_eps(X, np.sum(self.root_**2, axis=0), covariances=1)
         self.__dict__.pop("covariance_", None)  # an earlier fit's
         return self._apply_bayes_rule()
-
-    def _residuals(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """R, where RᵀR = Σ."""
-        return (X - self.means_[y]) / np.sqrt(len(X))
 
     def _apply_bayes_rule(self) -> Self:
         # Measured from the overall mean, scores keep their digits far from the origin.

@@ -15,9 +15,10 @@ from scipy.sparse import csr_array
 from . import descent
 from .base import Classifier, check_counts, check_flags, check_positive
 from .columns import some_rows
+from .cores import blocks_of, one_blas_thread, summed
 from .whitening import whitening
 
-CURVATURE = 0.1  # a typical p(1 - p), against which the whitening weighs the penalty
+CURVATURE = 0.01  # a typical p(1 - p) near the minimum, against which the whitening weighs the penalty
 SPARSE = 0.15  # with fewer nonzero entries than this, skipping the zeros pays
 CANCELLATION = 1000  # if a score's terms can be this many times its size, single precision would blur it
 
@@ -76,16 +77,16 @@ class TrainedByDescent(Classifier):
     def _objective(self, X: np.ndarray, y: np.ndarray) -> descent.Objective:
         """The loss on all rows, from that on blocks of them."""
         layout: Any = csr_array if np.mean(some_rows(X, 100) != 0) < SPARSE else np.asarray
-        blocks = [(layout(X[rows]), y[rows]) for rows in descent.blocks_of(*X.shape)]
+        blocks = [(layout(X[rows]), y[rows]) for rows in blocks_of(*X.shape)]
 
         def on_block(W: np.ndarray, block: tuple) -> tuple[float, np.ndarray]:
             share = len(block[1]) / len(y)
             loss, gradient = self._loss(W, *block, share * self.l2)
             return (share * loss, share * gradient) if self._is_mean else (loss, gradient)
 
-        @descent.one_blas_thread()
+        @one_blas_thread()
         def objective(W: np.ndarray) -> tuple:
-            return descent.summed(partial(on_block, W.astype(X.dtype)), blocks)
+            return summed(partial(on_block, W.astype(X.dtype)), blocks)
 
         return objective
 
@@ -99,7 +100,7 @@ class TrainedByDescent(Classifier):
             if len(losses) > 1:
                 yield W, losses, None
 
-    @descent.one_blas_thread()
+    @one_blas_thread()
     def _lbfgs(self, X: np.ndarray, y: np.ndarray, every_step: bool) -> Iterator[tuple]:
         B = whitening(X, self.fit_intercept, ridge=2 * self.l2 / (CURVATURE * len(X)))
         sizes = np.abs(some_rows(X, 100)).mean(axis=0) @ abs(B[: X.shape[1]])
@@ -120,6 +121,7 @@ class TrainedByDescent(Classifier):
             self._steps(),
             self.tol,
             memory=descent.MEMORY if self.accelerated else 1,
+            small_loss=0 if self.l2 else descent.SMALL_LOSS,  # with a penalty, even a tiny loss has a minimum
             watch=path.append if every_step else None,
         )
         losses = [terms * loss for loss in losses]

@@ -16,7 +16,8 @@ from sklearn.model_selection import KFold
 from sklearn.utils import check_random_state, gen_batches
 
 from .base import BATCH, SoftmaxClassifier, check_counts, check_positive, new_rows, one_hot, with_ones
-from .descent import blocks_of, lbfgs, one_blas_thread, summed, warn_unconverged
+from .cores import blocks_of, one_blas_thread, summed
+from .descent import lbfgs, warn_unconverged
 from .whitening import whitening
 
 HIDDEN_START, OUTPUT_START = 2.0, 0.1  # the spread of the first z, and of the first W
@@ -79,7 +80,7 @@ class MLP(SoftmaxClassifier):
         restarts: int = 1,
         random_state: int | None = 0,
         l2: float | None = None,
-        tol: float = 5e-4,
+        tol: float = 1e-3,
     ) -> None:
         self.hidden = hidden
         self.steps = steps
@@ -158,7 +159,7 @@ class MLPCV(MLP):
         restarts: int = 1,
         random_state: int | None = 0,
         l2: float | None = None,
-        tol: float = 5e-4,
+        tol: float = 1e-3,
     ) -> None:
         self.widths = widths
         self.folds = folds

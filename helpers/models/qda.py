@@ -3,6 +3,7 @@
 log p(k | x) = log πₖ - ½ log|Σₖ| - ½ (x - μₖ)ᵀΣₖ⁻¹(x - μₖ) + a term that all classes share
 """
 
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from sklearn.utils import check_random_state
 
 from .base import check_counts, new_rows
 from .columns import cholesky_factor
-from .gaussians import GaussianClassifier, add_outer_products, centre
+from .gaussians import GaussianClassifier, centre, class_roots, outer_products
 
 MAX_GIGABYTES = 1  # for all the covariances together
 
@@ -33,15 +34,20 @@ class QDA(GaussianClassifier):
         for k in range(K):
             rows = X[y == k].astype(float, copy=False)
             self.means_[k] = centre(rows)
-            add_outer_products(scatters[k], rows)
+            scatters[k] = outer_products(rows)
         pooled = scatters.sum(axis=0) / N
         self.eps_ = self._choose_eps(X, pooled.diagonal(), covariances=K)
 
+        roots = cache(lambda: class_roots(X, y, self.means_))
+
         def factor(k: int) -> np.ndarray:
             shared = 1 / (1 + (counts[k] / d) ** 2) if self.eps is None else 0
-            sigma = (1 - shared) * scatters[k] / counts[k] + shared * pooled
-            weights = (1 - shared) * (y == k) / counts[k] + shared / N  # of each row, in that Σ
-            return cholesky_factor(sigma, self.eps_, lambda: np.sqrt(weights[:, None]) * (X - self.means_[y]))
+            own = (1 - shared) / counts[k]
+
+            def rows() -> np.ndarray:
+                return np.vstack([np.sqrt(own) * roots()[k], np.sqrt(shared / N) * np.vstack(roots())])
+
+            return cholesky_factor(own * scatters[k] + shared * pooled, self.eps_, rows)
 
         for k in range(K):
             scatters[k] = factor(k)  # in place, since these can be large
