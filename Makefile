@@ -1,7 +1,8 @@
 # Each target creates .venv on first use. Inside a conda environment, pass BIN=$CONDA_PREFIX/bin instead.
 PYTHON ?= python3
 BIN ?= .venv/bin
-PYTEST = $(BIN)/pytest --numprocesses 2 --dist loadfile
+# The two workers have a core each, so more threads would only fight.
+PYTEST = OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 ENVIRONMENT := $(if $(filter .venv/bin,$(BIN)),.venv/installed)
 
 .PHONY: report quick test check lab bench refresh

@@ -150,7 +150,8 @@ def test_read_run_slide_export_and_reopen(lab, page, tmp_path):
 
     printed = export(page, tmp_path)
     assert "after21updates" in printed and "Theslidersareattheirdefaults" in printed
-    assert printed.split("Theslidersareattheirdefaults")[1].startswith("tpass")  # the table below them
+    step_13 = letters("13  2  (1, 1, 1)  −1  (−1, −2, 3)  0  0  (−2, −3, 2)  10")
+    assert printed.count(step_13) == 2  # in the whole trace, and in the rows below the sliders
     on_screen = notebook.locator(".jp-RenderedMarkdown").evaluate_all(WORDS_BETWEEN_FORMULAS)
     phrases = [letters(phrase) for phrase in on_screen if len(phrase.split()) > 3]
     assert len(phrases) > 20

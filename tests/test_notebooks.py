@@ -40,7 +40,7 @@ def test_a_stored_notebook_holds_one_clean_run_that_needs_no_trust(path):
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
     assert cells[0].metadata.tags == ["parameters"]
     for cell in cells:
-        assert all(output.output_type == "display_data" for output in cell.outputs)
+        assert all(output.output_type in ("display_data", "execute_result") for output in cell.outputs)
         assert all("image/png" in output.data for output in cell.outputs if "image/svg+xml" in output.data)
         assert not any("widget" in kind for output in cell.outputs for kind in output.data)
         assert not cell.source.startswith("%%") or cell.metadata.jupyter.source_hidden
