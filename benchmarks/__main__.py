@@ -4,6 +4,7 @@ import platform
 import warnings
 
 from joblib import cpu_count
+from joblib.externals.loky import get_reusable_executor
 
 from . import commands, descent, loaders, scaling, targets
 
@@ -19,3 +20,4 @@ print(f"{platform.machine()}, {cpu_count()} cores, Python {platform.python_versi
 for name in parser.parse_args().suites:
     print(f"\n## {name}\n")
     SUITES[name]()
+    get_reusable_executor().shutdown()  # idle workers would count towards the next suite's memory
