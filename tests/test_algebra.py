@@ -387,6 +387,9 @@ def test_a_name_that_could_be_misread_is_refused_until_it_is_declared(chain, nam
         ("limit(exp(-c * r), c); 0", r"r \gt 0"),
         ("diff(c * z, z); c", r"c \text{ constant}"),
         ("E(c * Z); c * E(Z)", r"Z \text{ random, with finitely many outcomes};\ c \text{ constant}"),
+        ("grad(sqnorm(u - v) + sqnorm(w), w); 2 * w", r"u, v \text{ constant}"),
+        ("hessian(dot(u, w) + sqnorm(w), w) @ v; 2 * v", r"u \text{ constant}"),
+        ("E(Z * u); E(Z) * u", r"Z \text{ random, with finitely many outcomes};\ u \text{ constant}"),
         ("M * w + M * v; M * (w + v)", r"M \in \mathbb{R}"),
         ("a * z = b; z = b / a", r"a \ne 0"),
         ("(z**2 - 1) / (z - 1) = 0; z = -1", r"z - 1 \ne 0"),
@@ -397,6 +400,22 @@ def test_a_name_that_could_be_misread_is_refused_until_it_is_declared(chain, nam
 def test_the_mark_shows_what_it_rests_on(chain, condition, algebra, outputs):
     derive(algebra, chain)
     assert rf"\text{{for }} {condition}" in outputs[0][0]
+
+
+@pytest.mark.parametrize(
+    "chain", ["E(log(X[i])); log(E(X[i]))", "Var(Sum(X[i], i)); 0", "Cov(X, X)[i, i]; 0"]
+)
+def test_a_moment_needs_something_random(chain, outputs):
+    algebra = Algebra(i="N")
+    algebra.declare("X", "N", kind="positive")
+    with pytest.raises(Refused, match='kind="random"'):
+        derive(algebra, chain)
+
+
+@pytest.mark.parametrize("last", ["z = c", "c = z"])
+def test_no_root_is_lost_on_either_side(last, algebra):
+    with pytest.raises(Refused, match="could lose a solution"):
+        derive(algebra, f"z**2 = c * z; z**2 / z = c; {last}")
 
 
 def test_an_assumption_stays_beside_a_formula(algebra, outputs):
@@ -489,7 +508,8 @@ def test_the_advice_on_a_mean_works(outputs):
     algebra.declare("X", kind="random")
     with pytest.raises(Refused) as error:
         derive(algebra, "E(Sum(X[i], i) / N); mu | E(X[i]) = mu")
-    one, shared = re.findall('given="(.*?)"', str(error.value))
+    one, variance, shared = re.findall('given="(.*?)"', str(error.value))
+    derive(algebra, f"Var(2 * X); 4 * s2 | {variance}")
     derive(algebra, f"E(2 * X); 2 * mu | {one}")
     exec("algebra." + re.search(r"declare\(.*?\)", str(error.value))[0])
     derive(algebra, f"E(Sum(X[i], i) / N); mu | {shared}")

@@ -24,9 +24,9 @@ from .verdict import WORK, Step
 from .work import within
 
 MOMENTS = (
-    'To name the mean of one variable, write given="mu = E(X)". For a mean that a family shares, or a mean '
-    'of 0, use declare("Z", kind="random") and given="X[i] = mu + Z[i] - E(Z[i])". A value of Var or Cov '
-    "cannot be stated, nor can independence: keep that term in the result."
+    'To name a moment, write given="mu = E(X)" or given="s2 = Var(X)". For a mean that a family shares, or '
+    'a mean of 0, use declare("Z", kind="random") and given="X[i] = mu + Z[i] - E(Z[i])". A number for Var '
+    "or Cov cannot be stated, nor can independence: keep that term in the result."
 )
 
 
@@ -54,12 +54,12 @@ def insist_on_consistent_values(step: Step, meaning: Meaning) -> None:
 
 
 def unknowns_of(last: Line, meaning: Meaning) -> set[str]:
-    """What equations solve for: a name alone on a side of the last line, or else those on the left."""
+    """What equations solve for: each name alone on a side of the last line, or else those on the left."""
     sides = [side for side in (last.left, last.formula) if side]
-    sides.sort(key=lambda side: not isinstance(side, ast.Name | ast.Subscript))
     scratch = replace(meaning, notes=Notes())
-    first, second = (t.names(scratch.of(side).any_entry()) for side in sides)
-    return first or second or set(meaning.notes.labels)
+    names = {side: t.names(scratch.of(side).any_entry()) for side in sides}
+    alone = {name for side in sides if isinstance(side, ast.Name | ast.Subscript) for name in names[side]}
+    return alone or names[sides[0]] or names[sides[-1]] or set(meaning.notes.labels)
 
 
 def with_values(scope: Scope, equations: list[list[Line]]) -> Meaning:
@@ -93,9 +93,8 @@ def steps_of(lines: list[Line], given: list[list[Line]], meaning: Meaning) -> It
     insist_on_distinct_symbols(meaning)
     for gap in gaps:
         if CHANCE in (names := t.names(gap)) and (loose := names - scope.declarations.keys()):
-            insist_on_declared(
-                loose - t.names(Prover(scope, notes.least, []).normal.of(gap))
-            )  # they drop out
+            kept = t.names(Prover(scope, notes.least, []).normal.of(gap))
+            insist_on_declared(loose - kept)
     for n, line in enumerate(lines[1:], 1):
         kind, sign = (Equivalence, "⇔") if line.left else (Step, line.relation)
         text, known, needs = f"{texts[n - 1]} {sign} {texts[n]}", ends[n - 1], domain[ends[n - 1] : ends[n]]

@@ -13,7 +13,7 @@ from . import calculus, parsing, tensors
 from . import terms as t
 from .names import Names, Notes
 from .outcomes import Refused
-from .scope import DISCRETE, Definition
+from .scope import CHANCE, DISCRETE, Definition
 from .tensors import Tensor, entrywise, fresh, number
 from .terms import Expr, Fact
 
@@ -214,11 +214,17 @@ class Meaning(Names):
 
     def random(self, node: ast.expr) -> Tensor:
         value = self.of(node)
-        names = self.undeclared(value)
-        has_random = any("random" in self.scope.kinds(name) for name in t.names(value.any_entry()))
-        insist_on_declared({name for name in names if name[0].isupper() or not has_random})
-        self.notes.constants |= names
+        names = t.names(value.any_entry())
+        has_random = names & self.scope.random
+        insist_on_declared({name for name in self.undeclared(value) if name[0].isupper() or not has_random})
+        if not self.scope.random:
+            raise Refused('Nothing is declared random. Add kind="random" to the declaration of what is.')
+        self.note_constant(names)
         return value
+
+    def note_constant(self, names: set[str]) -> None:
+        """A shape or a kind does not tell a reader that a name is constant, so the mark does."""
+        self.notes.constants |= names - {CHANCE, *self.scope.random, *self.held}
 
     def applied(self, function: Definition, primes: int, arguments: list[ast.expr]) -> Tensor:
         letters = function.arguments
@@ -292,6 +298,7 @@ class Meaning(Names):
             elif function == "jacobian":
                 raise Refused("A Jacobian is of a vector, by a vector. Use grad or diff.")
             result = tensors.derivative(result, variable, "symmetric" in self.scope.kinds(sample.name))
+        inner.note_constant(t.names(whole) - t.names(result.any_entry()) - roots)
 
         def values_in(value: Expr) -> dict[Expr, Expr]:
             entries = (part for part in value.atoms(t.Entry) if part.name in released)

@@ -27,7 +27,7 @@ class Notes:
     labels: dict[str, set[tuple[Expr, ...]]] = field(default_factory=dict)  # the subscripts of each name
     declared: set[str] = field(default_factory=set)  # the names whose kinds a proof may use
     bounds: list[list[Line]] = field(default_factory=list)  # assumptions, other than those given to derive
-    constants: set[str] = field(default_factory=set)  # undeclared, and held constant
+    constants: set[str] = field(default_factory=set)  # held constant by a derivative or an expectation
     numbers: set[str] = field(default_factory=set)  # undeclared, and scaling a vector or a matrix
 
 

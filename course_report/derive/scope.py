@@ -70,6 +70,10 @@ class Scope:
     def kinds(self, name: str) -> frozenset[str]:
         return self.declared(name).kinds
 
+    @property
+    def random(self) -> set[str]:
+        return {name for name in self.declarations if "random" in self.kinds(name)}
+
     def define(self, left: ast.expr, formula: ast.expr) -> None:
         new = defined(left, formula)
         taken = {*self.ranges, *(() if new.parameters else self.sizes)}
