@@ -11,6 +11,7 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+import sympy as sp
 from bs4 import BeautifulSoup
 from exporting import export
 from hypothesis import given
@@ -143,6 +144,33 @@ def test_a_field_in_a_formula_is_tex(field, tex):
 def test_a_field_in_a_formula_stays_one_value(template, tex):
     names = {"n": 12, "b": -3, "lr": 2e-7, "half": Fraction(1, 2), "show": show}
     assert filled(f"${template}$", names) == f"${tex}$"
+
+
+@pytest.mark.parametrize(
+    ("template", "text"),
+    [
+        ("$1 - <<x - 1>>$", r"$1 - \left(x - 1\right)$"),
+        (r"$<<x + 1>>^2 \cdot<<x>>$", r"$\left(x + 1\right)^2 \cdot{x}$"),
+        ("<<x**2>> is `<<x**2>>`", "$x^{2}$ is `x**2`"),
+        (
+            "<<sp.Rational(1, 3)>>, <<sp.sqrt(2):.2f>>, $<<sp.Integer(-3)>>^2$",
+            r"$\frac{1}{3}$, 1.41, $(-3)^2$",
+        ),
+        ("$<<sp.eye(1)>>$", r"${\left[\begin{matrix}1\end{matrix}\right]}$"),
+    ],
+)
+def test_sympys_values_keep_their_meaning(template, text):
+    assert filled(template, {"sp": sp, "x": sp.Symbol("x")}) == text
+
+
+def test_a_series_keeps_its_labels():
+    text = filled("<<s.value_counts()>> of <<s>>", {"s": pd.Series(["a", "b", "b"])})
+    assert rendered(text).get_text().strip() == "{b: 2, a: 1} of [a, b, b]"
+
+
+def test_only_zero_prints_as_zero_in_a_vector_or_matrix():
+    assert show.vector([0.003, -2e-5, -0.0, 1234.5678]) == r"(0.003, -2 \times {10^{-5}}, 0, 1234.568)"
+    assert r"0.002 & 0.0001 \\ 0 & 3" in show.matrix([[2e-3, 1e-4], [0, 3]])
 
 
 def test_a_price_opens_no_formula_in_the_next_paragraph():

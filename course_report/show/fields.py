@@ -77,7 +77,11 @@ def text_of(field: re.Match[str], names: dict[str, Any], write: Writer) -> str:
 
 def by_entry(value: Any, spec: str, write: Writer) -> str:
     """An array, list, tuple, set or dictionary has each of its entries formatted."""
-    if hasattr(value, "__array__") and hasattr(value, "ndim"):
+    if hasattr(type(value), "free_symbols"):
+        return symbolic(value, spec, write)
+    if is_labelled(value):
+        value = dict(value.items())
+    elif hasattr(value, "__array__") and hasattr(value, "ndim"):
         value = value.__array__()[()]  # a number, if it has no axes
     has_entries = (
         isinstance(value, list | tuple | Mapping | Set | ValuesView) or getattr(value, "ndim", 0) > 0
@@ -101,6 +105,29 @@ def by_entry(value: Any, spec: str, write: Writer) -> str:
         "{}" if isinstance(value, Mapping | Set) else "()" if isinstance(value, tuple) else "[]"
     )
     return write(opening, "") + ", ".join(texts) + write(closing, "")
+
+
+def is_labelled(value: Any) -> bool:
+    """Whether it is a pandas Series whose index says more than its order does."""
+    is_series = getattr(value, "ndim", 0) == 1 and hasattr(value, "loc")
+    return is_series and value.index.is_unique and list(value.index) != list(range(len(value)))
+
+
+def symbolic(value: Any, spec: str, write: Writer) -> str:
+    """SymPy's values print as formulas. Within one, parentheses keep `1 - <<x - 1>>` true."""
+    import sympy
+
+    if value.is_Matrix and spec:
+        return by_entry(value.tolist(), spec, write)
+    if isinstance(value, sympy.Integer):
+        return write(int(value), spec)
+    if spec or write is in_code:
+        return write(float(value) if spec else value, spec)
+    tex = sympy.latex(value)
+    if write is not in_formula:
+        return f"${tex}$"
+    stands_alone = value.is_Matrix or value.is_Symbol or value.is_Relational
+    return f"{{{tex}}}" if stands_alone else rf"\left({tex}\right)"
 
 
 def in_formula(value: Any, spec: str) -> str:

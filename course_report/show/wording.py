@@ -67,12 +67,18 @@ def plural(count: int, noun: str, irregular: str = "") -> Markdown:
 
 def vector(values: Iterable[Any]) -> Markdown:
     """TeX for a row of exact or rounded numbers, without the dollars."""
-    entries = (str(v) if isinstance(v, Fraction) else f"{round(v, 3) + 0:.12g}" for v in values)
-    return Markdown(f"({', '.join(entries)})")
+    return Markdown(f"({', '.join(map(entry, values))})")
 
 
-def matrix(rows: Iterable[Iterable[float]], spec: str = ".2f") -> Markdown:
+def entry(value: Any, spec: str = "") -> str:
+    """By default three decimals, or three digits of a number below 1, so that only 0 prints as 0."""
+    if spec or isinstance(value, Fraction):
+        return as_tex(number(value, spec))
+    return as_tex(number(value, ".3g") if abs(value) < 1 else number(round(value, 3), ".12g"))
+
+
+def matrix(rows: Iterable[Iterable[float]], spec: str = "") -> Markdown:
     """TeX for a matrix, without the dollars."""
-    lines = [[as_tex(number(value, spec)) for value in row] for row in rows]
+    lines = [[entry(value, spec) for value in row] for row in rows]
     body = r" \\ ".join(" & ".join(line) for line in lines)
     return Markdown(rf"\left(\begin{{array}}{{{'r' * len(lines[0])}}} {body} \end{{array}}\right)")
