@@ -17,7 +17,7 @@ from support import ROOT, open_pdf, pdf_text, squeezed, write_notebook
 
 from course_report import ReportError
 from course_report.build.appendix import place_of_code
-from course_report.build.places import is_excluded
+from course_report.build.patterns import is_excluded
 from course_report.build.privacy import Shortener, is_credential
 from course_report.build.settings import Settings, assignment_settings
 from course_report.build.typesetting import PARTS
@@ -159,6 +159,17 @@ def test_a_private_file_stays_out_by_any_part_of_its_path(project):
         "hw-keys/a.csv",
     }
     assert "PRIVATE" not in pdf_text("build/hw-keys.pdf")
+
+
+@slow
+def test_an_excluded_notebook_is_neither_run_nor_handed_in(project):
+    write("notebooks/report.toml", "exclude = ['scratch*']")
+    write_notebook(Path("notebooks/one/scratch.ipynb"), "1 / 0")
+    write_notebook(Path("notebooks/one/q1.ipynb"), "1")
+    assert "nothing in one matches" not in build("one")
+    assert not [name for name in zipfile.ZipFile("build/one.zip").namelist() if "scratch" in name]
+    write("notebooks/report.toml", "exclude = ['*.ipynb']")
+    assert "leaves one no notebook" in build("one", succeeds=False)
 
 
 @slow

@@ -11,7 +11,8 @@ from nbformat import NotebookNode
 
 from ..pdf.chapter import is_collapsed
 from ..protocol import HELPERS_PLUMBING, PROSE_MAGICS, plain
-from .places import Places, is_excluded, tidy
+from .patterns import is_excluded
+from .places import Places, tidy
 from .runs import Run, notes_of, tags_of
 from .settings import Settings
 from .wording import assigned

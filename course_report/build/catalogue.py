@@ -15,7 +15,8 @@ from .. import ReportError
 from ..project import BUNDLED
 from ..protocol import KEY
 from .output_folder import STATE
-from .settings import SETTINGS, nearest, read_settings
+from .patterns import is_excluded
+from .settings import SETTINGS, assignment_settings, nearest, read_settings
 
 NOT_SOURCES = {"__pycache__", "notebook-output", "_bundled"}
 NOT_SOURCE_MARKS = (STATE, "pyvenv.cfg", "conda-meta")
@@ -62,6 +63,10 @@ class Question:
     def label(self) -> str:
         return f"Q{self.number}" if self.number else self.path.stem
 
+    @property
+    def is_excluded(self) -> bool:
+        return is_excluded(self.path.name, assignment_settings(self.path.parent).exclude)
+
     @cached_property
     def notebook(self) -> NotebookNode:
         try:
@@ -79,6 +84,8 @@ class Question:
             other for other in needed if not other.path.is_file() or other.path.parent != self.path.parent
         ]:
             raise ReportError(f"{self.name} needs {missing[0].path.name}, which is not in its folder.")
+        if excluded := [other.path.name for other in needed if other.is_excluded]:
+            raise ReportError(f"{self.name} needs {excluded[0]}, which exclude in {SETTINGS} leaves out.")
         return needed
 
 
@@ -122,7 +129,9 @@ def titled(notebooks: list[Path]) -> list[Path]:
 
 def questions_in(folder: Path) -> list[Question]:
     """Beside named notebooks, an Untitled one is scratch work."""
-    found = notebooks_in(folder)
+    found = [path for path in notebooks_in(folder) if not Question(path).is_excluded]
+    if not found:
+        raise ReportError(f"exclude in {SETTINGS} leaves {folder.name} no notebook.")
     chosen = titled(found) or found
     for path in found:
         if path not in chosen:

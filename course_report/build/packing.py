@@ -8,7 +8,8 @@ from ..project import BUNDLED
 from .catalogue import source_files
 from .parameters import named_paths
 from .paths import is_housekeeping
-from .places import Places, is_excluded, tidy
+from .patterns import is_excluded
+from .places import Places, tidy
 from .runs import Run
 from .settings import SETTINGS, assignment_settings
 from .stamps import entries, stamp

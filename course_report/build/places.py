@@ -2,9 +2,8 @@
 
 import os
 import posixpath
-from collections.abc import Iterable, Sequence
-from fnmatch import fnmatch
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterable
+from pathlib import Path
 
 from ..project import BUNDLED, INSTALLED_HELPERS
 from .privacy import is_credential
@@ -19,22 +18,6 @@ def tidy(paths: Iterable[str | Path]) -> list[Path]:
         return short if short == path or short.resolve() == path.resolve() else path.resolve()
 
     return list(dict.fromkeys(tidied(Path(path)) for path in paths))
-
-
-def matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
-    """As a glob does. A folder stands for all below it."""
-    if not pattern or not parts:
-        return not pattern
-    if parts[0] == "..":  # no wildcard leads out of the folder
-        return pattern[0] == ".." and matches(parts[1:], pattern[1:])
-    if pattern[0] == "**":
-        return matches(parts, pattern[1:]) or matches(parts[1:], pattern)
-    return fnmatch(parts[0], pattern[0]) and matches(parts[1:], pattern[1:])
-
-
-def is_excluded(name: str, patterns: Iterable[str]) -> bool:
-    """`name` counts from the assignment's folder."""
-    return any(matches(PurePosixPath(name).parts, Path(pattern).parts) for pattern in patterns)
 
 
 class Places:
