@@ -99,6 +99,13 @@ def test_the_fit_the_average_and_the_trace_follow_the_rule(live):
     assert json.loads(run(sys.executable, "-c", WEIGHTS, cwd=live.folder).stdout) == after
 
 
+def test_the_trace_follows_a_rule_with_a_root(tmp_path):
+    init(tmp_path, empty=True)
+    edit(tmp_path / "helpers/models/perceptron.py", UPDATE, "w += y * x / np.linalg.norm(x)")
+    weights = json.loads(run(sys.executable, "-c", WEIGHTS, cwd=tmp_path).stdout)
+    assert weights[-2:] == pytest.approx(weights[:2]) and weights[0] % 1
+
+
 def test_compiled_code_follows_a_constant_of_another_file(live):
     (live.helpers / "constants.py").write_text("STEP = 1")
     (live.helpers / "stepping.py").write_text(COMPILED)

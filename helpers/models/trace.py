@@ -54,6 +54,16 @@ def without_rounding(value: Fraction | float) -> Fraction:
     return value if isinstance(value, Fraction) else Fraction(value).limit_denominator(10**7)
 
 
+def visited(w: np.ndarray, x: np.ndarray, y: int, tie: int) -> tuple:
+    """The new weights, and what `visit` says. It runs as the plain Python that numba compiles."""
+    visit, after = unwrap(perceptron.visit), w.copy()
+    try:
+        return after, *visit(after, x, y, tie)
+    except TypeError:  # numpy takes no roots or exponentials of fractions
+        after = w.astype(float)
+        return after, *visit(after, x.astype(float), y, tie)
+
+
 def trace_perceptron(
     points: Any, labels: Any, bias: bool = True, at_zero: str = "mistake", max_passes: int = 500
 ) -> Trace:
@@ -66,7 +76,6 @@ def trace_perceptron(
     if max_passes < 1:
         raise ValueError(f"max_passes must be at least 1, not {max_passes!r}.")
     exact, signs = [tuple(point) for point in X], y.tolist()
-    visit = unwrap(perceptron.visit)  # the plain Python that numba compiles
     inputs = np.column_stack([np.full(len(X), Fraction(int(bias))), X])
     w = np.full(3, Fraction(0))
 
@@ -79,8 +88,8 @@ def trace_perceptron(
         pass_starting_at[shown()] = number
         for i in range(len(X)):
             before = shown()
-            activation, prediction, mistake = visit(w, inputs[i], y[i], tie)
-            w[:] = [without_rounding(weight) for weight in w]
+            after, activation, prediction, mistake = visited(w, inputs[i], y[i], tie)
+            w[:] = [without_rounding(weight) for weight in after]
             steps.append(Step(i, before, without_rounding(activation), prediction, shown(), bool(mistake)))
         if not any(step.mistake for step in steps[-len(X) :]):
             return Trace(exact, signs, steps, "converges")
