@@ -3,7 +3,7 @@ import pytest
 from matplotlib import style
 from matplotlib.figure import Figure
 from pictures import DESKS, SCENES, as_image, blown_up, coloured, drawn, photo, placed, save_scene, typed
-from PIL import Image
+from PIL import Image, ImageOps
 from scipy import ndimage
 
 from helpers import digit_stages, load_digit
@@ -67,10 +67,11 @@ def test_an_mnist_image_is_unchanged(inverted, mnist, tmp_path):
 
 @pytest.mark.slow
 @style.context("default")  # importing course_report.show.figures changes the style for all later tests
-def test_a_figures_axes_are_not_ink(mnist, tmp_path):
-    for pixels in mnist.X_train[:2]:
+@pytest.mark.parametrize("colours", ["gray_r", "gray", "viridis"])
+def test_a_figures_axes_are_not_ink(colours, mnist, tmp_path):
+    for pixels in mnist.X_test[[2, 26]]:  # the second runs off its panel
         figure = Figure()
-        figure.subplots().imshow(pixels.reshape(28, 28), cmap="gray_r")
+        figure.subplots().imshow(pixels.reshape(28, 28), cmap=colours)
         figure.savefig(tmp_path / "figure.png")
         assert likeness(load_digit(tmp_path / "figure.png"), pixels) > 0.85
 
@@ -80,6 +81,10 @@ def two_digits(left=0, right=600):
     page.paste(typed(4, "DejaVuSans.ttf"))
     page.paste(typed(2, "DejaVuSans.ttf"), (250, 0))
     return page.crop((left, 0, right, 300))
+
+
+def empty_box():
+    return ImageOps.expand(ImageOps.expand(Image.new("L", (120, 140), 255), 3, 0), 50, 255)
 
 
 def blank_photo(*spoils):
@@ -96,6 +101,7 @@ def blank_photo(*spoils):
         pytest.param(lambda: blank_photo("ruled"), "no digit was found", marks=pytest.mark.slow),
         pytest.param(lambda: blank_photo("table"), "no digit was found", marks=pytest.mark.slow),
         pytest.param(lambda: blank_photo("band of shadow"), "no digit was found", marks=pytest.mark.slow),
+        (empty_box, "no digit was found"),
         (two_digits, "several digits"),
         (lambda: two_digits(right=465), "several digits"),
         (lambda: two_digits(left=70), "several digits"),

@@ -18,6 +18,7 @@ from .ink import find_digit
 BOX, WORKING_SIZE = 20, 800
 PEN = 2.5 / BOX  # the usual width of MNIST's strokes, as a share of the digit's size
 WHITE = 0.95
+THICKER_THAN_TEXT = 15  # pixels
 MAX_PIXELS = 120_000_000
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM")
 
@@ -35,6 +36,7 @@ def digit_stages(path: str | Path) -> dict[str, np.ndarray]:
         ink = field = prepared[0]
         boxed = crop(ink)
     else:
+        picture = without_surround(picture)
         ink = find_digit(path, with_margin(resized(picture, max(*picture.shape, WORKING_SIZE // 4))))
         boxed = resized(thickened(crop(ink)), BOX)
         boxed /= boxed.max()
@@ -81,6 +83,18 @@ def grey_levels(image: Image.Image) -> np.ndarray:
     is_sheet = crop(solid).mean() > 0.6 and np.ptp(grey[solid]) > 0.2
     backing = tone if is_sheet else float(tone < 0.5)
     return resized(alpha * grey + (1 - alpha) * np.float32(backing), size)
+
+
+def without_surround(picture: np.ndarray) -> np.ndarray:
+    """A dark panel on a white page, as `imshow` draws one, is itself the picture."""
+    solid = ndimage.minimum_filter(picture < WHITE, THICKER_THAN_TEXT, mode="constant")
+    if not solid.any() or picture[0, 0] < WHITE:
+        return picture
+    panel, inside = ndimage.find_objects(solid.astype(np.uint8))[0], crop(solid)
+    if min(inside.shape) < max(THICKER_THAN_TEXT, max(inside.shape) / 1.5):
+        return picture
+    has_corners = inside[[1, 1, -2, -2], [1, -2, 1, -2]].all()  # the outermost pixels are blurred
+    return picture[panel] if has_corners and inside.mean() > 0.6 else picture
 
 
 def is_prepared(ink: np.ndarray) -> bool:

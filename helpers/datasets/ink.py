@@ -129,13 +129,14 @@ def marks_in(inked: np.ndarray, slope: np.ndarray) -> list[Mark]:
 
 
 def is_stroke(mark: np.ndarray, area: int, sharpness: float) -> bool:
-    """Neither solid and stout, as a sheet or a blot is, nor faint and dead straight, as a sheet's edge is."""
+    """Not solid and stout, like a blot; faint and dead straight, like a sheet's edge; or a box."""
     filled = np.argwhere(ndimage.binary_fill_holes(mark))
     across, along = np.sqrt(np.linalg.eigvalsh(np.cov(filled.T)).clip(0))
     ellipse = 4 * np.pi * across * along  # the area of a solid one with the same spread
     is_patch = len(filled) > 0.9 * ellipse and area > 0.85 * len(filled) and along < 2 * across
     is_edge = along > 25 * across and sharpness < 3 * MIN_SHARPNESS
-    return not (is_patch or is_edge)
+    is_box = len(filled) > 0.93 * mark.size and along < 1.5 * across
+    return not (is_patch or is_edge or is_box)
 
 
 def encloses(mark: Mark, other: Mark) -> bool:
