@@ -173,6 +173,14 @@ def test_only_zero_prints_as_zero_in_a_vector_or_matrix():
     assert r"0.002 & 0.0001 \\ 0 & 3" in show.matrix([[2e-3, 1e-4], [0, 3]])
 
 
+def test_entries_of_any_numeric_type():
+    assert show.vector(np.float32([0.1, 1.1])) == "(0.1, 1.1)"
+    assert show.vector(sp.Matrix([1, 9]) / 4) == "(0.25, 2.25)"
+    assert r"1 & 0 \\ 0 & 1" in show.matrix(np.eye(2, dtype=bool))
+    text = filled("<<roots>>", {"roots": [sp.Integer(-1), sp.Integer(2000)]})
+    assert rendered(text).get_text().strip() == "[−1, 2000]"
+
+
 def test_a_price_opens_no_formula_in_the_next_paragraph():
     assert filled("For $5.\n\n<<0.5:.0%>> of $x$", {}) == "For $5.\n\n50% of $x$"
 

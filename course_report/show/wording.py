@@ -23,7 +23,7 @@ def is_number(value: Any) -> bool:
 def number(value: Any, spec: str = "") -> Markdown:
     """`format(value, spec)` with a true minus sign and power of ten. By default, three digits."""
     if not spec and isinstance(value, Integral):
-        spec = ","
+        value, spec = int(value), ","
     elif not spec and not isinstance(value, Fraction):
         in_decimals = SMALLEST_IN_DECIMALS <= abs(value) < LARGEST_IN_DECIMALS
         spec = ",.0f" if in_decimals and abs(value) >= 100 else ".3g"
@@ -74,6 +74,7 @@ def entry(value: Any, spec: str = "") -> str:
     """By default three decimals, or three digits of a number below 1, so that only 0 prints as 0."""
     if spec or isinstance(value, Fraction):
         return as_tex(number(value, spec))
+    value = float(value)  # single precision would not round to a short decimal
     return as_tex(number(value, ".3g") if abs(value) < 1 else number(round(value, 3), ".12g"))
 
 
