@@ -1,6 +1,8 @@
 """A trace's sentences, tables and figures, read back and checked by arithmetic of their own."""
 
+import gc
 import re
+import warnings
 from fractions import Fraction
 
 import ipywidgets
@@ -171,15 +173,16 @@ def test_the_bounds_trap_the_weights_and_cross_at_the_mistake_bound():
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", AWKWARD)
 def test_awkward_points_are_drawn_in_view_without_a_warning(name, shown):
-    trace, (left, right) = h.trace_perceptron(*AWKWARD[name], max_passes=20), show.axes(2)
-    show.plot_ending(left, trace)
-    (show.plot_bound if h.best_margin(*AWKWARD[name]) else show.plot_overlap)(right, trace)
-    rendered(left.figure, "png")
+    gc.collect()  # or an earlier test's unclosed event loop may warn in here
+    with warnings.catch_warnings(action="error"):
+        trace, (left, right) = h.trace_perceptron(*AWKWARD[name], max_passes=20), show.axes(2)
+        show.plot_ending(left, trace)
+        (show.plot_bound if h.best_margin(*AWKWARD[name]) else show.plot_overlap)(right, trace)
+        rendered(left.figure, "png")
+        show.explore_trace({"with a bias": {"mistake": trace}}, "step")
     assert all(left.viewLim.fully_contains(*point) for point in np.array(trace.points, float))
-    show.explore_trace({"with a bias": {"mistake": trace}}, "step")
     assert not re.search(r"\b(nan|inf)\b|∞", shown[-1]["text/markdown"])
 
 
